@@ -1,0 +1,1 @@
+"""Descant sings scores and changes the words in recorded singing."""
