@@ -1,0 +1,1 @@
+"""Recordings and synthetic singing to training data."""
