@@ -1,15 +1,11 @@
-"""Lyrics to phonemes."""
+"""Lyrics to phonemes, fitted to notes. Heavy things load only when a word needs them."""
 
-from descant.lyrics.line import (
-    Lexicon,
-    guess_language,
-    is_word,
-    pronounce,
-    read_lexicon,
-    spell_syllables,
-    syllables_of,
-)
+from descant.lyrics.english import is_word
+from descant.lyrics.languages import guess_language
+from descant.lyrics.lexicon import Lexicon, read_lexicon
+from descant.lyrics.line import pronounce, syllables_of
 from descant.lyrics.phonemes import Language, Syllable
+from descant.lyrics.spelling import spell_syllables
 from descant.lyrics.words import LyricError, Word, split_words
 
 __all__ = [

@@ -12,9 +12,14 @@ _ENGLISH_CLUSTERS = (
     "s p,s t,s k,s m,s n,s f,p y,k y,b y,g y,f y,v y,m y,hh y,"
     "s p r,s t r,s k r,s p l,s k l,s k w,s p y,s k y"
 )
-_LATIN_CLUSTERS = "p dx,t dx,k dx,b dx,d dx,g dx,f dx,n y,s p dx,s t dx,s k dx"
+_LATIN_CLUSTERS = "p dx,t dx,k dx,b dx,d dx,g dx,f dx,s p dx,s t dx,s k dx,n y,ts y,l y,dx y,d y"
 _ENGLISH_ONSETS = {tuple(cluster.split()) for cluster in _ENGLISH_CLUSTERS.split(",")}
 _LATIN_ONSETS = _ENGLISH_ONSETS | {tuple(cluster.split()) for cluster in _LATIN_CLUSTERS.split(",")}
+
+
+def parse_table(text: str) -> dict[str, Phones]:
+    """Rows parted by commas, each a spelling and then its phones."""
+    return {name: tuple(phones) for name, *phones in map(str.split, text.split(","))}
 
 
 def bare(phone: str) -> str:
