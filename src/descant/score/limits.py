@@ -9,7 +9,8 @@ from descant.errors import DescantError
 
 MAX_FILE_BYTES = 50_000_000  # also the limit once a compressed score is unpacked
 MAX_DEPTH = 64  # of XML, JSON or YAML; MusicXML needs 9
-MAX_ELEMENTS = 2_000_000  # of XML
+MAX_TAGS = 2_500_000  # of XML, opening and closing
+MAX_ELEMENTS = 2_000_000  # of YAML or JSON
 MAX_PARTS = 200  # also the limit on sung lines
 MAX_VERSES = 100
 MAX_NOTES = 200_000  # in all parts, with repeats written out

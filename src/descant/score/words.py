@@ -21,6 +21,7 @@ _HEADING = re.compile(r"\[(?:chorus|refrain|verse|bridge|intro|outro|coda)[^\]]*
 _PIECE = re.compile(rf"(?:{_PHONEMES}|[^\s‿⁀͜_~])+")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\x00-\x08\x0e-\x1f\x7f\ue000-\uf8ff]")
 _HAN = re.compile("[\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
+_OPEN_END = re.compile(rf"\w[{HYPHENS}]\s*$")
 _CORE = re.compile(rf"{_PHONEMES}|['’]?\w(?:.*\w)?['’]?")
 
 
@@ -82,6 +83,20 @@ def set_words(
 def is_sung(text: str) -> bool:
     """Whether a text holds a syllable, and not just a label, punctuation or an extension line."""
     return any(character.isalnum() for character in _clean(text))
+
+
+def has_verse_label(text: str) -> bool:
+    return bool(_VERSE_LABEL.match(text.strip()))
+
+
+def continues(written: Written) -> bool:
+    """Whether a syllable's marks say that its word goes on."""
+    return written.syllabic in ("begin", "middle") or bool(_OPEN_END.search(written.text))
+
+
+def is_continued(written: Written) -> bool:
+    """Whether a syllable's marks say that its word has begun before it."""
+    return written.syllabic in ("middle", "end")
 
 
 def split_pieces(text: str) -> list[str]:
