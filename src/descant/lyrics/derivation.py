@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 
-from descant.lyrics.dictionary import DATA, look_up
+from descant.lyrics.dictionary import DATA, is_ordinary, look_up
 from descant.lyrics.letters import align
 from descant.lyrics.lexicon import Lexicon, read_lexicon
 from descant.lyrics.syllables import Phones, bare, count, parse_table
@@ -24,10 +25,9 @@ _RESPELLINGS = [
     ("^shew", "show"),
 ]
 _SUFFIXES = parse_table(
-    "eth ax0 th,edst d s t,est ax0 s t,'st s t,ing ih0 ng,ed d,'d d,'s z,es z,s z,er er0,"
+    "eth ax0 th,edst ih0 d s t,est ax0 s t,'st s t,ing ih0 ng,ed d,'d d,'s z,es z,s z,er er0,"
     "ness n ax0 s,less l ax0 s,ful f ax0 l,ly l iy0,ment m ax0 n t,'ll l,'ve v,'t t"
 )
-_LOOSE_SUFFIXES = parse_table("some s ax0 m,let l ax0 t,ward w er0 d,y iy0")
 _PREFIXES = parse_table("un ax0 n,o'er ao2 r,th' dh,d' d,'t t")
 _LOOSE_PREFIXES = parse_table("a ax0,be b ih0,en eh0 n,out aw2 t,mis m ih0 s,dis d ih0 s,up ah2 p")
 _VOICELESS = {"p", "t", "k", "f", "th", "s", "sh", "ch"}
@@ -43,57 +43,58 @@ def listed(word: str) -> list[Phones]:
     return list(_song_words().get(word) or look_up(word))
 
 
-def derive(word: str, loose: bool = False, depth: int = 2) -> list[Phones]:
-    """The readings of a folded word, or none.
+@lru_cache(maxsize=8192)
+def derive(word: str, loose: bool = False, steps: int = 2) -> list[Phones]:
+    """The readings of a folded word, by the fewest steps from a listed one; or none.
 
     `loose` adds compounds and short prefixes. They help to pronounce a word, but would also pass
     two words run together as one.
     """
-    readings = listed(word)
-    if readings or not depth or len(word) > 30:
+    if readings := listed(word) or listed(word.lstrip("'")):
         return readings
-    return next(filter(None, _derivations(word, loose, depth - 1)), [])
+    ways = (_derivations(word, loose, left) for left in range(steps if len(word) <= 30 else 0))
+    return next(filter(None, chain.from_iterable(ways)), [])
 
 
-def _derivations(word: str, loose: bool, depth: int) -> Iterator[list[Phones]]:
+def _derivations(word: str, loose: bool, steps: int) -> Iterator[list[Phones]]:
     if word.endswith("in'"):
-        yield [(*one[:-1], "n") for one in derive(word[:-1] + "g", loose, depth)]
-    if word.endswith("'d"):
-        yield [one for one in derive(word[:-2] + "ed", loose, depth) if len(word) > 4][:1]
+        yield [(*one[:-1], "n") for one in derive(word[:-1] + "g", loose, steps)]
+    if word.endswith("'d") and len(word) > 4:
+        yield sorted(derive(word[:-2] + "ed", loose, steps), key=count)[:1]
+    for suffix, ending in _SUFFIXES.items():
+        if word.endswith(suffix):
+            for stems in _stems(word.removesuffix(suffix), suffix, loose, steps):
+                yield [_attach(stem, ending) for stem in stems]
     for old, new in _RESPELLINGS:
         if (modern := re.sub(old, new, word)) != word:
-            yield derive(modern, loose, depth)
-    for suffix, ending in (_SUFFIXES | _LOOSE_SUFFIXES if loose else _SUFFIXES).items():
-        if word.endswith(suffix):
-            for stems in _stems(word.removesuffix(suffix), suffix, loose, depth):
-                yield [_attach(stem, ending) for stem in stems]
+            yield derive(modern, loose, steps)
     for prefix, start in (_PREFIXES | _LOOSE_PREFIXES if loose else _PREFIXES).items():
-        if word.startswith(prefix) and len(word) - len(prefix) >= (2 if "'" in prefix else 4):
-            yield [start + one for one in derive(word.removeprefix(prefix), loose, depth)]
+        rest = word.removeprefix(prefix)
+        if rest != word and ("'" in prefix or (len(rest) >= 4 and is_ordinary(rest))):
+            yield [start + one for one in derive(rest, loose, steps)]
     if "'" in word.strip("'"):
-        yield from _elisions(word, depth)
+        yield from _elisions(word, steps)
     if word != word.strip("'"):  # quotation marks, or a plural's apostrophe
-        yield derive(word.removesuffix("'").removeprefix("'"), loose, depth + 1)
+        yield derive(word.strip("'"), loose, steps + 1)
     if loose:
         for cut in range(len(word) - 4, 3, -1):
-            for first in listed(word[:cut])[:1]:
-                yield [first + _demote(second) for second in listed(word[cut:])[:1]]
+            head, tail = word[:cut], word[cut:]
+            if listed(head) and is_ordinary(head) and is_ordinary(tail.replace("'", "e")):
+                yield [listed(head)[0] + _demote(one) for one in derive(tail, steps=steps)[:1]]
 
 
-def _stems(stem: str, suffix: str, loose: bool, depth: int) -> Iterator[list[Phones]]:
-    if len(stem) < (2 if suffix[0] == "'" else 3):
+def _stems(stem: str, suffix: str, loose: bool, steps: int) -> Iterator[list[Phones]]:
+    if len(stem) < (2 if suffix[0] == "'" else 3) or stem[-1] == suffix == "s":
         return
     spellings = [stem[:-1] + "y", stem] if stem.endswith("i") else [stem]
-    if suffix[0] in "eiy" or suffix in ("'d", "'st"):
+    if suffix[0] in "ei" or suffix in ("'d", "'st"):
         # The -ing form settles which word a stem is: mak-eth is "make", and sing-eth not "singe".
         yield [one[:-2] for one in listed(stem + "ing")[:1] if count(one[:-2]) and suffix != "es"]
         long_vowel = re.search("(?<![aeiou])[aeiou][^aeiouwxy]$|[cuv]$", stem)
         spellings.insert(0 if long_vowel or suffix == "es" else 2, stem + "e")
         spellings += [stem[:-1]] if stem[-1] == stem[-2] else []
     for spelling in spellings:
-        yield listed(spelling)
-    for spelling in spellings:
-        yield derive(spelling, loose, depth)
+        yield derive(spelling, loose, steps)
 
 
 def _attach(stem: Phones, ending: Phones) -> Phones:
@@ -106,12 +107,12 @@ def _attach(stem: Phones, ending: Phones) -> Phones:
     return stem + (ending[1:] if ending[0] == last else ending)
 
 
-def _elisions(word: str, depth: int) -> Iterator[list[Phones]]:
+def _elisions(word: str, steps: int) -> Iterator[list[Phones]]:
     """Put back the letter that an apostrophe stands for, then take its vowel out again."""
     at = word.index("'", 1)
     for missing in ("e", "o", "i", "a", "u", "", "ou", "l"):
         whole = word[:at] + missing + word[at + 1 :]
-        readings = derive(whole, depth=depth)
+        readings = derive(whole, steps=steps)
         yield [_elide(whole, one, at) for one in readings] + readings
 
 

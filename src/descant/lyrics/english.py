@@ -3,12 +3,14 @@
 import re
 
 from descant.lyrics.derivation import derive, listed
+from descant.lyrics.dictionary import is_ordinary
 from descant.lyrics.fitting import Placed, contract, expand, place, without_holds
 from descant.lyrics.heteronyms import in_context
 from descant.lyrics.letters import Sound, align
 from descant.lyrics.numbers import NUMBER, in_english
 from descant.lyrics.phonemes import MANNER
 from descant.lyrics.syllables import Phones, count
+from descant.lyrics.vocabulary import vocabularies
 from descant.lyrics.words import Token, fold, letters, split_words
 
 
@@ -40,7 +42,7 @@ def read_english(token: Token, before: str = "", after: str = "") -> list[Placed
 
 
 def fit(spelling: str, readings: list[Phones], pieces: tuple[str, ...]) -> list[Sound]:
-    """The reading that has a syllable for each note, or else the first, made to fit if it can be."""
+    """The reading with a syllable for each note, or else the first, made to fit if it can be."""
     size = len(pieces) or count(readings[0])
     reading = next((one for one in readings if count(one) == size), readings[0])
     return expand(contract(align(spelling, reading), size), spelling, pieces)
@@ -64,7 +66,8 @@ def _read_hyphenated(token: Token) -> list[Placed]:
     parts = [part for part in token.written.split("-") if letters(part)]
     joined = "".join(parts)
     spelled = tuple(map(letters, parts))
-    if derive(fold(joined)) or _read_held(fold(joined), spelled):
+    nonsense = vocabularies()["-"].words.issuperset(spelled) and not is_ordinary(fold(joined))
+    if not nonsense and (derive(fold(joined)) or _read_held(fold(joined), spelled)):
         placed = read_english(Token(joined, pieces=token.pieces))
         if len(placed) < len(parts) and not token.pieces:
             placed = read_english(Token(joined, pieces=spelled))

@@ -1,5 +1,6 @@
 """Makes a word's syllables fit its notes, in the ways that singers do."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
@@ -7,7 +8,7 @@ from typing import NamedTuple
 
 from descant.lyrics.letters import Sound, phones_of
 from descant.lyrics.phonemes import VOWELS, Language, Syllable
-from descant.lyrics.syllables import bare, count, syllabify
+from descant.lyrics.syllables import bare, count, syllabify, vowel_places
 
 Notes = tuple[tuple[Syllable, ...], ...]
 
@@ -34,24 +35,23 @@ def place(sounds: list[Sound], language: Language) -> list[Placed]:
 
 def _contractions(sounds: list[Sound]) -> Iterator[tuple[int, int, str]]:
     """Ways to lose a syllable: a rank (the lowest is most natural), a place and a new phone."""
-    phones = ["", *phones_of(sounds), "", ""]
-    vowels = [bare(phone) in VOWELS for phone in phones]
-    for at in range(len(sounds)):
-        before, phone, after, later = phones[at : at + 4]
-        if phone == "er0" and (vowels[at] or (before and vowels[at + 2])):
+    phones = phones_of(sounds)
+    vowels = vowel_places(phones)
+    for at in vowels:
+        phone, rest, inner = phones[at], phones[at + 1 :], at > vowels[0]
+        if phone == "er0" and (at - 1 in vowels or (inner and at + 1 in vowels)):
             yield 0, at, "r"  # flow'r, mem'ry
-        elif phone in _GLIDES and vowels[at + 2]:
+        elif phone in _GLIDES and at + 1 in vowels and at:
             yield 1, at, _GLIDES[phone]  # glorious, gratia
-        elif (phone in _WEAK and vowels[at]) or (phone == "i0" and vowels[at]):
+        elif phone in (*_WEAK, "i0") and at - 1 in vowels:
             yield 2, at, "y" if phone == "i0" else ""  # cruel, being, eleison
-        elif phone in _WEAK and before and after in ("l", "n", "r") and vowels[at + 3]:
-            yield 3, at, ""  # trav'ller, op'ning
-        elif phone in _WEAK and before in ("v", "z", "l") and after == "n" and later in ("", "z"):
-            yield 4, at, ""  # heav'n, ris'n, fall'n
-        elif (
-            phone in _WEAK and before and (after, later) == ("s", "t") and not any(vowels[at + 3 :])
-        ):
-            yield 5, at, ""  # know'st
+        elif phone in _WEAK and inner and rest:
+            if rest[0] in ("l", "n", "r") and at + 2 in vowels:
+                yield 3, at, ""  # trav'ller, op'ning
+            elif rest[0] == "n" and phones[at - 1] in ("v", "z", "l"):
+                yield 4, at, ""  # heav'n, ris'n, fall'n
+            elif rest == ("s", "t"):
+                yield 5, at, ""  # know'st
 
 
 def contract(sounds: list[Sound], size: int) -> list[Sound]:
@@ -66,9 +66,9 @@ def contract(sounds: list[Sound], size: int) -> list[Sound]:
 def _expansions(sounds: list[Sound], spelling: str) -> Iterator[list[Sound]]:
     """An English word with one more syllable, most natural first."""
     last = len(spelling) - 1
-    if spelling.endswith("ed") and sounds[-1].phone in ("d", "t") and len(sounds) > 1:
-        if sounds[-2].phone not in _WEAK:  # bless-ed
-            yield [*sounds[:-1], Sound(last - 1, "ih0"), Sound(last, "d")]
+    ending = phones_of(sounds[-2:])
+    if spelling.endswith("ed") and ending[-1] in ("d", "t") and ending[0] not in _WEAK:  # bless-ed
+        yield [*sounds[:-1], Sound(last - 1, "ih0"), Sound(last, "d")]
     for at, (letter, phone) in enumerate(sounds[1:], 1):
         before, head, tail = sounds[at - 1], sounds[:at], sounds[at + 1 :]
         closes = not tail or bare(tail[0].phone) not in VOWELS
@@ -78,8 +78,9 @@ def _expansions(sounds: list[Sound], spelling: str) -> Iterator[list[Sound]]:
         elif phone == "y" and spelling[letter] in "ie" and not closes:  # u-ni-on
             yield [*head, Sound(letter, "iy0"), *tail]
         elif bare(before.phone) in VOWELS:
-            if phone == "l" and closes and spelling[before.letter : letter] in ("ia", "ue", "ie"):
-                yield [*head, Sound(letter - 1, "ax0"), *sounds[at:]]  # fu-el
+            if re.search("(?:i[ao].|(?:ue|ie|ea)l)$", spelling[: letter + 1]):  # di-a-mond, re-al
+                first = Sound(letter - 2, before.phone)
+                yield [*head[:-1], first, Sound(letter - 1, "ax0"), *sounds[at:]]
         elif before.phone in ("sh", "zh", "ch", "jh") and phone in (*_WEAK, "er0"):
             if "i" in spelling[before.letter : letter + 1][:-1]:  # sal-va-ti-on
                 yield [*head, Sound(letter - 1, "iy0"), *sounds[at:]]

@@ -8,6 +8,8 @@ from functools import lru_cache
 from typing import cast
 
 from descant.lyrics.derivation import derive, listed
+from descant.lyrics.dictionary import is_ordinary, look_up
+from descant.lyrics.english import is_word
 from descant.lyrics.mandarin import split_pinyin
 from descant.lyrics.numbers import NUMBER
 from descant.lyrics.phonemes import LANGUAGES, Language
@@ -32,11 +34,12 @@ _VOCALISE = "or sing the tune on one syllable with --vocalise"
 _LATIN_PASSAGE = 1.5
 _FOREIGN_PASSAGE = 6.0
 # Toneless pinyin that is just as likely English.
-_ENGLISH_PINYIN = (
-    "a an ban bang bin can chin dan den die ding dong fan fang fen gang gong gun hang he hen lie "
-    "long ma man me men pa pan pang pen pie pin ping ran rang run sang she shun song sun tan tang "
-    "tie wan ye you"
+_ENGLISH_PINYIN = re.compile(
+    "an?|bang?|bin|can|dan|den|die|fang?|fen|g[ao]ng|gun|hang|hen?|hun|lie|long|man?|men?|pang?|pa"
+    "|pen|pie|ping?|rang?|run|s[ao]ng|she|sh?un|tang?|tie|wan|ye|you"
 )
+# French and Italian elide where English doesn't: d'amour, qu'un.
+_ELISION = "(?:[cdjlmnst]|qu)'(?!you|ye|other|is|was)[aeiouh]"
 
 
 def _script(word: str) -> str:
@@ -67,24 +70,30 @@ def _evidence(word: str) -> dict[str, float]:
         parts = [_evidence(part) for part in set(word.split("-")) if part]
         if any(1.0 in part.values() for part in parts) or not any(parts):
             return {code: max(part.get(code, 0) for part in parts) for code in known}
-    # CMUdict is full of foreign surnames, so being in it counts for little.
-    weight = 0.3 if english else 0.5
-    likely = {code: weight for code, one in known.items() if re.search(one.spelling, word)}
-    if english and (word.isascii() or word.endswith("d")):
-        return likely | {"en": 0.5}
-    return likely | {UNKNOWN: 0.45}
+    likely = [code for code, one in known.items() if re.search(one.spelling, word)]
+    if re.match(_ELISION, word) or not (word.isascii() or word.endswith(("èd", "éd"))):
+        return dict.fromkeys(likely, 0.7) | {UNKNOWN: 0.5}
+    if is_ordinary(plain) or (english and ("'" in word or not look_up(plain.rstrip("s")))):
+        return dict.fromkeys(likely, 0.2) | {"en": 0.6}
+    if english:  # a name, which may come from any language
+        return {"en": 0.15, UNKNOWN: 0.2} | dict.fromkeys(likely, 0.25 if word[-1] in "ao" else 0.5)
+    surely_latin = "la" in likely and word.endswith(("um", "ibus", "ntur"))
+    return dict.fromkeys([*likely, UNKNOWN], 0.5) | ({"la": 0.8} if surely_latin else {})
 
 
 def _is_pinyin(words: Sequence[str]) -> bool:
     """Whether all of the words are pinyin, and enough of them are not English."""
+    known = vocabularies()
     telling = english = 0
     for word in set(words):
         if not (syllables := split_pinyin(word)):
             return False
-        if word in _ENGLISH_PINYIN.split() or (len(syllables) > 1 and derive(word)):
+        if _has_tones(word):
+            telling += 1
+        elif _ENGLISH_PINYIN.fullmatch(word) or (len(syllables) > 1 and is_word(word)):
             english += 1
-        elif word not in vocabularies()["-"].words and word not in vocabularies()["la"].words:
-            telling += _has_tones(word) or not (len(syllables) > 1 and listed(fold(word)))
+        elif not known["-"].words.issuperset(syllables) and word not in known["la"].words:
+            telling += 1
     return telling > 0 and 2 * telling >= english
 
 
@@ -106,11 +115,12 @@ def _best(words: Sequence[str]) -> str:
             totals[code] += weight
     unknown = totals.pop(UNKNOWN)
     best = max(totals, key=lambda code: round(totals[code], 3))
-    if best == "la" or (best != "en" and totals[best] >= max(1.5, totals["en"] + 1)):
-        return best if unknown < 4 or totals[best] > unknown / 2 else UNKNOWN
-    if unknown >= 3 and unknown > 1.5 * totals["en"]:
+    if unknown >= 3 and unknown > 1.5 * totals["en"] and unknown > 2 * totals[best]:
         return UNKNOWN
-    return "la" if totals["la"] > totals["en"] else "en"
+    latin = any(_evidence(word).get("la") == 1 and "en" not in _evidence(word) for word in words)
+    if totals[best] >= max(1.5, totals["en"] + 1):
+        return best
+    return "la" if latin and totals["la"] > max(totals["en"], totals[best] - 0.5) else "en"
 
 
 def guess_language(words: Sequence[str]) -> str:

@@ -2,11 +2,11 @@
 
 import re
 
-_SMALL = (
+_SMALL = (  # noqa: SIM905
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen "
     "fifteen sixteen seventeen eighteen nineteen"
 ).split()
-_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()  # noqa: SIM905
 _SCALES = {10**9: "billion", 10**6: "million", 1000: "thousand", 100: "hundred"}
 _ORDINALS = {
     "one": "first",

@@ -67,7 +67,7 @@ def read_characters(run: str) -> list[str]:
     from pypinyin import lazy_pinyin
 
     run = simplify(run)
-    readings = lazy_pinyin(run, errors=list)
+    readings = lazy_pinyin(run, errors=list)  # type: ignore[arg-type]
     for pattern, reading in _RULES:
         for match in re.finditer(pattern, run):
             readings[match.end() - 1] = reading

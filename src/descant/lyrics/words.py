@@ -30,7 +30,7 @@ _DIRECTION = re.compile(
     re.IGNORECASE | re.MULTILINE,
 )
 _PLAIN = str.maketrans(
-    dict.fromkeys("’‘ʼ`´′‛", "'")
+    dict.fromkeys("’‘ʼʻ`´′‛", "'")
     | dict.fromkeys("‐‑", "-")
     | dict.fromkeys("\u00ad\u200b\u200c\u200d\u2060\ufeff™")
     | {"【": "[", "】": "]"}
