@@ -127,6 +127,12 @@ def test_karaoke_words_find_the_melody_in_a_band(read):
     ]
 
 
+def test_early_words_among_quick_notes(read):
+    tune = notes(60, 62, 64, 65, start=Q, step=Q // 4) + notes(67, start=3 * Q)
+    early = texts("a", "b", "c", "d", start=Q - 90, step=Q // 4) + texts("e", start=3 * Q - 90)
+    assert lyrics(read(early, tune)) == "a b c d e"
+
+
 def test_words_given_twice_are_sung_once(read):
     typed = ["one ", "two ", "three ", "four ", "five"]
     score = read(texts("@K", kind="text") + texts(*typed, kind="text"), TUNE + texts(*typed))

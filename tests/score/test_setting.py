@@ -24,6 +24,7 @@ def tune(count):
         ("Glo - - - ri-a", "Glo _ _ ri a", "Gloria"),
         ("[Chorus]\n1. Go, now !", "Go, now!", "Go now"),
         ("Verse 1:\nlove—and light", "love— and light", "love and light"),
+        ("love - and sun - shine", "love— and sun shine", "love and sunshine"),
         ("the~old way", "the old way", "the old way"),
         ("你好，_世界-", "你 好， _ 世 界 _", "你 好 世 界"),
         ("river + runs", "river + runs", "river runs"),

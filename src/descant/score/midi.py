@@ -169,9 +169,10 @@ class _Reader:
         top, *lower = part.voices() if divided else [part.top_line(texts)]
         top, lost = midi_lyrics.take_strays(top, texts, strays, self.resolution)
         if lost:
+            bar = self.grid.bar(lost[0].tick / self.resolution)
             self.notices.append(
-                f"{name} has no note for {len(lost)} of its syllables, which are left out, "
-                f"from {quoted(lost[0].text)} in bar {self.grid.bar(lost[0].tick / self.resolution)}"
+                f"{name} has no note for {len(lost)} of its syllables, which are left out; "
+                f"the first is {quoted(lost[0].text)} in bar {bar}"
             )
         if texts:
             top = self._without_solos(part, top, texts)

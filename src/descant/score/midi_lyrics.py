@@ -19,6 +19,7 @@ from descant.score.words import HYPHENS, is_sung
 # In quarter notes. Karaoke files show a syllable a little before it is sung.
 ON_THE_NOTE = Fraction(1, 8)
 REACH = Fraction(1, 2)
+CLEARLY = 1.05  # how much better a larger shift must fit
 SAMPLE = 100  # syllables that are enough to tell which part they fit
 
 _CHARSETS = {b"{@LATIN}": "cp1252", b"{@JP}": "cp932", b"{@UTF8}": "utf-8"}
@@ -47,9 +48,22 @@ class Stream:
         """The share of the syllables that fall on these onsets, and how early they all are."""
         ticks = [lyric.tick for lyric in self.lyrics[:: 1 + len(self.lyrics) // SAMPLE]]
         reach, close = int(REACH * resolution), int(ON_THE_NOTE * resolution)
-        leads = [onsets[_nearest(onsets, tick)] - tick for tick in ticks]
-        lead = median_low([lead for lead in leads if abs(lead) < reach] or [0])
-        share = sum(abs(other - lead) <= close for other in leads) / len(leads)
+
+        def gaps(lead: int) -> list[int]:
+            return [onsets[_nearest(onsets, tick + lead)] - tick - lead for tick in ticks]
+
+        def closeness(lead: int) -> float:
+            return sum(max(0, 1 - abs(gap) / (close + 1)) for gap in gaps(lead))
+
+        # Among quick notes, an early syllable is nearer to the note before than to its own.
+        ahead = [onsets[min(bisect_left(onsets, tick), len(onsets) - 1)] - tick for tick in ticks]
+        lead, early = (
+            median_low([gap for gap in found if abs(gap) < reach] or [0])
+            for found in (gaps(0), ahead)
+        )
+        if closeness(early) > CLEARLY * closeness(lead):
+            lead = early
+        share = sum(abs(gap) <= close for gap in gaps(lead)) / len(ticks)
         # Of two parts that fit, the one that needs no shift is the more likely.
         return share * (1 if abs(lead) <= close else 0.8), lead
 

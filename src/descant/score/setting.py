@@ -96,7 +96,8 @@ def out_of_step(
         fault = f"the notes run out in bar {notes[-1].bar} before {shown[len(slots)]}"
         cure = "cut words, or join two syllables with ~"
     else:
-        after = f" after {shown[-1]}" if shown else ""
+        sung = [name for name, text in zip(shown, texts, strict=True) if text]
+        after = f" after {sung[-1]}" if sung else ""
         fault = f"the words run out in bar {notes[slots[len(texts)]].bar}{after}"
         cure = "add words, or _ to hold a syllable for another note"
 

@@ -3,9 +3,17 @@
 import re
 import unicodedata
 from collections.abc import Iterator
+from functools import lru_cache
 from typing import cast, get_args
 
-from descant.lyrics import Language, LyricError, guess_language, spell_syllables, syllables_of
+from descant.lyrics import (
+    Language,
+    LyricError,
+    guess_language,
+    is_word,
+    spell_syllables,
+    syllables_of,
+)
 from descant.lyrics.mandarin import HAN
 from descant.score.piano_roll import NEXT_SYLLABLE
 from descant.score.words import HYPHENS, bare, is_sung
@@ -26,6 +34,7 @@ _TWO_OR_THREE = re.compile(
     r"every|(des|insp|ent)ire[sd]?|(memor|victor|famil)(y|ies)|heavenly|different|evening"
     r"|(wand|wond|suff|whisp|gath)ering|glorious|radiant"
 )
+_SPACED_HYPHEN = re.compile(r"(?<!- )(?<![\w-])(\w{3,30}) --? (\w{3,30})\b(?! ?-)")
 _ELISION = re.compile("[~‿]")
 
 
@@ -57,7 +66,7 @@ def syllables(
     A word with a typed hyphen is taken as typed, unless `further` asks to split its pieces too,
     as for "ever-lasting". `elastic` sings words such as "fire" in their "short" or "long" form.
     """
-    found = tokens(text)
+    found = tokens(_SPACED_HYPHEN.sub(_dash, text))
     result: list[str | None] = []
     last = -1  # where the latest syllable is
     for index, token in enumerate(found):
@@ -83,8 +92,15 @@ def syllables(
             last = len(result) + max(
                 at for at, piece in enumerate(pieces) if piece != NEXT_SYLLABLE
             )
-            result += pieces
+            result.extend(pieces)
     return result
+
+
+def _dash(found: re.Match[str]) -> str:
+    """The hyphen in "love - and" is a dash, and the one in "sun - shine" is not."""
+    left, right = found.groups()
+    apart = is_word(left) and is_word(right) and not is_word(left + right)
+    return f"{left}— {right}" if apart else found[0]
 
 
 def _elastic(token: str) -> int:
@@ -93,6 +109,7 @@ def _elastic(token: str) -> int:
     return 1 if _ONE_OR_TWO.fullmatch(word) else 2 if _TWO_OR_THREE.fullmatch(word) else 0
 
 
+@lru_cache(maxsize=4096)
 def _split(token: str, language: Language | None) -> list[str]:
     if elided := _ELISION.split(token, maxsplit=1)[1:]:
         head = token[: -len(elided[0]) - 1]

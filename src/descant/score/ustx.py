@@ -69,7 +69,8 @@ def _load(text: str, source: str) -> Fields:
     except (yaml.YAMLError, ValueError) as error:
         mark = getattr(error, "problem_mark", None)
         place = f"{source}, line {mark.line + 1}" if mark else source
-        raise DescantError(f"{place}: this is not valid YAML; {_AGAIN}") from None
+        cause = getattr(error, "problem", None) or "a character that it can't hold"
+        raise DescantError(f"{place}: this is not valid YAML ({cause}); {_AGAIN}") from None
     if not isinstance(project, dict) or "voice_parts" not in project:
         raise DescantError(f"{source}: there are no voice_parts in it; {_AGAIN}")
     return project
