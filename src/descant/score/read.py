@@ -101,6 +101,9 @@ def _check_size(score: Score) -> None:
     limits.check_count(len(score.lines), limits.MAX_PARTS, "sung lines", score.source)
     parts = [line.notes for line in score.lines] + [part.notes for part in score.instruments]
     limits.check_count(sum(map(len, parts)), limits.MAX_NOTES, "notes", score.source)
+    for note in (note for line in score.lines for note in line.notes):
+        if (size := len(note.word or note.lyric or "")) > limits.MAX_LYRIC:
+            limits.check_count(size, limits.MAX_LYRIC, "letters in a word", place_of(score, note))
     for last in (notes[-1] for notes in parts if notes):
         seconds = round(score.tempo.seconds(last.end))
         limits.check_count(seconds, limits.MAX_SECONDS, "seconds", place_of(score, last))

@@ -104,6 +104,7 @@ class Sheet:
     measures: list[Measure]
     parts: list[Part]
     title: str = ""
+    languages: dict[str, str] = field(default_factory=dict)  # by verse, where the file says
     notices: list[str] = field(default_factory=list)
 
     def place(self, index: int) -> str:

@@ -11,6 +11,7 @@ from descant.score.sheet import Chord, Part, Sheet
 
 CHOIR_PROGRAMS = (52, 53)
 SPARSE = Fraction(1, 4)  # of the main voice; less than this is an aside, not a second singer
+DIVIDED = Fraction(1, 10)  # of its notes, from which one part of two is a choir's
 THROUGHOUT = Fraction(3, 5)  # a wordless voice that sounds this much is a second singer
 
 
@@ -52,6 +53,7 @@ def find_singers(sheet: Sheet) -> tuple[list[Singer], list[Part]]:
     found = [singer for group in singers.values() for singer in group]
     limits.check_count(len(found), limits.MAX_PARTS, "sung lines", sheet.source)
     for singer in found:
+        singer.choir |= len(found) > 1 and bool(names.voice_types(singer.name))
         singer.alternatives.sort(key=lambda chord: chord.onset)
     return found, played
 
@@ -119,8 +121,17 @@ def _is_choir(part: Part, voices: list[Part], vocal: bool) -> bool:
     if not vocal or re.search(r"(?i)\bsolo", part.name):
         return False
     sections = [other for other in voices if names.voice_types(other.name)]
-    if names.is_choir(part.name) or (len(sections) > 1 and names.voice_types(part.name)):
+    if names.is_choir(part.name):
         return True
+    if len(sections) > 1 and names.voice_types(part.name):
+        # In a duet, a few notes in two voices are choices for one singer.
+        notes = [chord for chord in part.chords if full_size(chord)]
+        divided = [
+            chord.voice != notes[0].voice or sum(not head.small for head in chord.heads) > 1
+            for chord in notes
+        ]
+        if len(sections) > 2 or sum(divided) > DIVIDED * len(notes):
+            return True
     # A hymnal prints its words once, under one of two staves.
     staves: dict[tuple[int, str], list[Chord]] = {}
     for index, other in enumerate(voices):
@@ -137,19 +148,17 @@ def _as_alternatives(chords: Sequence[Chord], voice: str) -> list[Chord]:
 
 
 def _choir(part: Part) -> list[Singer]:
-    staves: dict[str, list[list[Chord]]] = {}
-    asides: dict[str, list[Chord]] = {}
-    for voice in split_voices(part.chords):
-        staff = sorted(chord.staff for chord in voice)[len(voice) // 2]
-        main = [c for c in voice if (full_size(c) or not c.heads) and staff not in part.ossias]
-        staves.setdefault(staff, []).append(main)
-        kept = set(main)
-        asides.setdefault(staff, []).extend(chord for chord in voice if chord not in kept)
     singers: list[Singer] = []
     spare: list[Chord] = []
-    for staff in sorted(staves):
-        lines = [Singer("", part, line, choir=True) for line in divide(staves[staff])]
-        (lines[0].alternatives if lines else spare).extend(_as_alternatives(asides[staff], staff))
+    staves: dict[str, list[Chord]] = {}
+    for chord in part.chords:
+        staves.setdefault(chord.staff, []).append(chord)
+    for staff, chords in sorted(staves.items()):
+        main = [c for c in chords if (full_size(c) or not c.heads) and staff not in part.ossias]
+        lines = [Singer("", part, line, choir=True) for line in divide(split_voices(main))]
+        kept = set(main)
+        asides = _as_alternatives([chord for chord in chords if chord not in kept], staff)
+        (lines[0].alternatives if lines else spare).extend(asides)
         singers += lines
     if not singers:
         return _soloists(part, vocal=True)[0]
@@ -165,7 +174,9 @@ def _soloists(part: Part, vocal: bool) -> tuple[list[Singer], list[Chord]]:
 
     voices = [[chord for chord in voice if chord.heads] for voice in split_voices(part.chords)]
     voices = order_voices([voice for voice in voices if voice])
-    main = max(voices, key=lambda voice: _syllables([*filter(usual, voice)]))
+    most = max(_syllables([*filter(usual, voice)]) for voice in voices)
+    worded = [voice for voice in voices if 2 * _syllables([*filter(usual, voice)]) >= most]
+    main = max(worded, key=lambda voice: _duration([*filter(usual, voice)]))
     if not _syllables(part.chords):
         longest = max(_duration([*filter(usual, voice)]) for voice in voices)
         main = next(v for v in voices if _duration([*filter(usual, v)]) >= SPARSE * longest)

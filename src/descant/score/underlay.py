@@ -13,6 +13,7 @@ from descant.score.verses import ALTERNATIVE, Stanza
 from descant.score.words import bare, continues, is_continued
 
 LONG_PASSAGE = 4  # syllables; no verse holds one vowel through this many of another's, unmarked
+LONGEST_UPBEAT = 2  # quarter notes
 
 Underlay = list[tuple[Chord, Syllables | None]]
 
@@ -88,14 +89,18 @@ class _Filler:
         if not syllables:
             return range(0)
 
-        at_end = gap.stop == len(self.chords)
+        shared = range(syllables[0], stop)
+        if self.sparse or len(syllables) >= LONG_PASSAGE:
+            return shared
+        at_end = stop == len(self.chords)
         edges = {self.bars[i] for i in (gap.start - 1, gap.stop) if 0 <= i < len(self.bars)}
         own_bars = sum(self.bars[index] not in edges for index in syllables)
-        drawn_out = held is not None and verse in held.extended and syllables[0] == gap.start
-        enough = len(syllables) >= LONG_PASSAGE or own_bars >= (
-            1 if at_end and not drawn_out else 2
-        )
-        return range(syllables[0], stop) if enough or self.sparse else range(0)
+        # After a rest there is nothing to hold, so these are shared unless they are an upbeat.
+        afresh = not (shared.start and self._joined(shared.start))
+        length = self.chords[stop - 1].end - self.chords[shared.start].onset
+        upbeat = not at_end and self._joined(stop) and not (own_bars and length >= LONGEST_UPBEAT)
+        enough = own_bars >= (1 if at_end else 2) or (afresh and not upbeat)
+        return shared if enough else range(0)
 
     def _after_melisma(self, gap: range, syllables: list[int], verse: str, other: str) -> list[int]:
         """Those of the other verse's syllables that come after this verse's last one has ended."""

@@ -148,8 +148,9 @@ class _Walk:
             numbered = ending and ending.returns and done in ending.numbers and self.homeward
             if done < len(repeat.turns) or (numbered and done > len(repeat.turns)):
                 for bar in range(repeat.first, index + 1):
-                    for inner in self.form.around[bar][: self.form.around[bar].index(repeat)]:
-                        self.passes[inner] = 0
+                    for inner in self.form.around[bar]:
+                        if inner.first >= repeat.first and inner.last < repeat.last:
+                            self.passes[inner] = 0
                 return repeat.first
             following = repeat.last + 1
 

@@ -14,7 +14,7 @@ from descant.score.sheet import Chord, Sheet
 from descant.score.singers import Singer
 from descant.score.translations import find_translations
 from descant.score.unfold import Form, Jump, Repeat
-from descant.score.words import has_verse_label
+from descant.score.words import verse_label
 
 ALTERNATIVE = Fraction(1, 4)  # a lyric line that covers less of its section adds no pass
 NEGLIGIBLE = Fraction(1, 10)  # nor does one this short beside all that the pass would repeat
@@ -80,9 +80,9 @@ def plan_verses(
                 if bars.start in form.in_ending and before in choice and len(choice) != total:
                     verses.append(before)
                 elif rounds > 1 and len(choice) <= rounds:
-                    verses.append(_nth(choice, turn, rounds, picked or known))
+                    verses.append(_nth(choice, turn, rounds, picked))
                 else:
-                    verses.append(_nth(choice, seen[index], total, picked or known))
+                    verses.append(_nth(choice, seen[index], total, picked))
             seen[index] += 1
             start, end = sheet.measures[bars.start].onset, sheet.measures[bars[-1]].end
             step = index - last.section if last else 1
@@ -113,12 +113,13 @@ def verse_name(label: str) -> str:
     return re.sub(r"(?i)^(part\d+)?(verse\s*(?=\d))?", "", label.strip()) or label
 
 
-def _nth(verses: list[str], visit: int, visits: int, known: list[str]) -> str | None:
+def _nth(verses: list[str], visit: int, visits: int, picked: list[str]) -> str | None:
     if not verses:
         return None
-    if len(verses) < visits and set(verses) <= set(known[:visits]) and visit < len(known):
+    numbers = [_rank(verse)[0] for verse in verses]
+    if len(verses) < max(numbers) <= visits and not picked:
         # Words for the third time alone stand on the third line, with nothing on the second.
-        return known[visit] if known[visit] in verses else verses[0]
+        return verses[numbers.index(visit + 1) if visit + 1 in numbers else 0]
     return verses[visit % len(verses)]
 
 
@@ -135,7 +136,9 @@ def _read_stanzas(
     for stanza, own in zip(stanzas, chords, strict=True):
         counts = Counter(verse for chord in own for verse in chord.lyrics)
         stanza.counts = Counter({verse: counts[verse] for verse in sorted(counts, key=_rank)})
-    foreign = find_translations(chords, [list(stanza.counts) for stanza in stanzas])
+    foreign = find_translations(
+        chords, [list(stanza.counts) for stanza in stanzas], sheet.languages
+    )
 
     for stanza, own, translations in zip(stanzas, chords, foreign, strict=True):
         taken: set[Fraction] = set()
@@ -153,7 +156,7 @@ def _read_stanzas(
                 continue
             stanza.verses.append(verse)
             taken |= onsets
-            labelled = has_verse_label(sung[0].lyrics[verse][0].text)
+            labelled = verse_label(sung[0].lyrics[verse][0].text)
             if labelled or count >= ALTERNATIVE * max(stanza.counts.values()):
                 stanza.full.append(verse)
     return stanzas

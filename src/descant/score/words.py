@@ -4,20 +4,31 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from itertools import pairwise
+from typing import TypeVar
 
+from descant.lyrics import guess_language, is_word
 from descant.score.model import Note
 
 HYPHENS = "-\u00ad\u2010\u2011"
-LONGEST_WORD = 12  # syllables; bounds the search among doubtful joins
+LONGEST_WORD = 24  # syllables; a longer chain of hyphens is cut
+MOST_STEMS = 5  # that doubtful joins may make one word of
+SAMPLE = 80  # words that tell a line's language
+
+T = TypeVar("T")
+_known = lru_cache(maxsize=4096)(is_word)
 
 _VERSE_LABEL = re.compile(
-    r"^(?:(?:verse|vs?\.?)\s*\d+\s*[.:)]*|(?:\(?\d{1,2}\s*[.:)、][.,&\-–\s]*)+(?!\d)"
-    r"|\d{1,2}\s+(?=\D)|(?:chorus|refrain)\s*:)\s*",
+    r"^(?:(?:verse|vs?\.?) ?\d+ ?[.:)]*"  # Verse 2:
+    r"|\(?\d{1,2}(?:\.? ?[,&+/\-–] ?\d{1,2}|\. ?\d(?=\.)){0,8} ?[.:)、．）]+(?!\d)"  # 1. or 1 & 2.
+    r"|\d{1,2} (?=\D)|[①-⑩]|(?:chorus|refrain) ?:) ?",
     re.IGNORECASE,
 )
 _PHONEMES = r"\[[a-z0-2 ]+\]"
-_HEADING = re.compile(r"\[(?:chorus|refrain|verse|bridge|intro|outro|coda)[^\]]*\]", re.IGNORECASE)
+_HEADING = re.compile(
+    r"\[(?:chorus|refrain|verse|bridge|intro|outro|coda)[^\]]{0,40}\]", re.IGNORECASE
+)
 _PIECE = re.compile(rf"(?:{_PHONEMES}|[^\s‿⁀͜_~])+")
 _INVISIBLE = re.compile("[\u200b-\u200f\u2060\ufeff\x00-\x08\x0e-\x1f\x7f\ue000-\uf8ff]")
 _HAN = re.compile("[\u3007\u3400-\u9fff\uf900-\ufaff\U00020000-\U000323af]")
@@ -39,10 +50,11 @@ class _Piece:
 
     text: str
     note: int
-    marked_from: bool  # that it goes on from the syllable before
-    marked_to: bool
-    hyphen_from: bool
+    hyphen_from: bool  # that it goes on from the syllable before
     hyphen_to: bool
+    marked: bool  # whether it has a syllabic mark
+    marked_from: bool = False
+    marked_to: bool = False
 
 
 def set_words(
@@ -85,8 +97,10 @@ def is_sung(text: str) -> bool:
     return any(character.isalnum() for character in _clean(text))
 
 
-def has_verse_label(text: str) -> bool:
-    return bool(_VERSE_LABEL.match(text.strip()))
+def verse_label(text: str) -> str:
+    """The numbers in a label such as "2." in front of a syllable; empty if it has none."""
+    label = _VERSE_LABEL.match(" ".join(text.split()))
+    return " ".join(re.findall(r"\d+", label.group())) if label else ""
 
 
 def continues(written: Written) -> bool:
@@ -111,7 +125,7 @@ def bare(text: str) -> str:
 
 
 def _clean(text: str) -> str:
-    text = _INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).strip()
+    text = " ".join(_INVISIBLE.sub(" ", unicodedata.normalize("NFC", text)).split())
     return _VERSE_LABEL.sub("", _HEADING.sub("", text).strip())
 
 
@@ -120,11 +134,15 @@ def _add_pieces(pieces: list[_Piece], written: Written, note: int) -> None:
     opening = ""  # a quotation mark or hyphen that stands apart from its syllable
     for text in split_pieces(_clean(written.text)):
         if any(character.isalnum() for character in text):
-            text, opening = opening + text, ""
             # Two hyphens are a dash, which parts words.
             before = text[0] in HYPHENS and not text.startswith("--")
             after = text[-1] in HYPHENS and not text.endswith("--")
-            pieces.append(_Piece(text.strip(HYPHENS), note, False, False, before, after))
+            text = opening.strip(HYPHENS + "–—") + text.strip(HYPHENS).lstrip("–")
+            piece = _Piece(text, note, before, after, marked=bool(written.syllabic))
+            # A hyphen apart from its syllable may be a dash, so it only counts as a mark.
+            piece.marked_from = opening in [*HYPHENS, "–"]
+            pieces.append(piece)
+            opening = ""
         elif not pieces or pieces[-1].note != note:
             opening += text
         elif text in HYPHENS:
@@ -150,30 +168,55 @@ def _spell(pieces: Sequence[_Piece]) -> str:
 
 
 def _group(pieces: list[_Piece]) -> list[list[_Piece]]:
-    runs = [[[piece]] for piece in pieces[:1]]  # runs of stems with doubtful joins between them
-    for left, right in pairwise(pieces):
-        joins = _joins(left, right)
-        if joins:
-            runs[-1][-1].append(right)
-        elif joins is None:
-            runs[-1].append([right])
+    stems = _cut(pieces, [_joins(left, right) is True for left, right in pairwise(pieces)])
+    # The mark on the left is the one that prints a hyphen, so it was proof-read.
+    printed = _merge(stems, [stem[-1].marked_to and _may_join(stem[-1]) for stem in stems[:-1]])
+    doubts = [_in_doubt(left, right) for left, right in pairwise(stems)]
+    # Only English has a dictionary to settle a doubt.
+    if not any(doubts) or guess_language([_spell(word) for word in printed[:SAMPLE]]) != "en":
+        return printed
+    return [word for run in _cut(stems, doubts) for word in (_settle(run) if run[1:] else run)]
+
+
+def _cut(items: Sequence[T], joined: Sequence[bool]) -> list[list[T]]:
+    """Items in runs, given for each pair of neighbours whether they stay together."""
+    runs = [[item] for item in items[:1]]
+    for item, stays in zip(items[1:], joined, strict=True):
+        if stays and len(runs[-1]) < LONGEST_WORD:
+            runs[-1].append(item)
         else:
-            runs.append([[right]])
-    return [word for run in runs for word in (run if len(run) == 1 else _settle(run))]
+            runs.append([item])
+    return runs
+
+
+def _merge(stems: list[list[_Piece]], joined: Sequence[bool]) -> list[list[_Piece]]:
+    return [[piece for stem in run for piece in stem] for run in _cut(stems, joined)]
+
+
+def _may_join(piece: _Piece) -> bool:
+    return piece.text[-1] not in ",.;:!?" and not _HAN.search(piece.text)
+
+
+def _in_doubt(left: list[_Piece], right: list[_Piece]) -> bool:
+    """Whether the marks between two stems disagree, or part what is only a word when joined."""
+    joins = _joins(left[-1], right[0])
+    if not _may_join(left[-1]) or joins is not False:
+        return joins is None and _may_join(left[-1])
+    if not (left[-1].marked and right[0].text[0].islower()):
+        return False
+    one, two = _spell(left), _spell(right)
+    return not (_known(one) and _known(two)) and one.lower() != two and _known(one + two)
 
 
 def _settle(stems: list[list[_Piece]]) -> list[list[_Piece]]:
     """Join stems so that the fewest letters stand outside the dictionary."""
-    from descant.lyrics import is_word
-
     costs: list[tuple[int, int, int]] = [(0, 0, 0)]  # unknown letters, known words, overruled marks
     starts = [0]
     for end in range(1, len(stems) + 1):
         options = []
-        for start in range(max(0, end - LONGEST_WORD), end):
+        for start in range(max(0, end - MOST_STEMS), end):
             word = "".join(_spell(stem) for stem in stems[start:end])
-            known = is_word(word)
-            # The mark on the left is the one that prints a hyphen, so it was proof-read.
+            known = _known(word)
             overruled = sum(not stem[-1].marked_to for stem in stems[start : end - 1])
             overruled += stems[end - 1][-1].marked_to
             letters, count, marks = costs[start]
@@ -183,9 +226,8 @@ def _settle(stems: list[list[_Piece]]) -> list[list[_Piece]]:
         costs.append(cost)
         starts.append(start)
 
-    words = []
+    joined = [True] * (len(stems) - 1)
     end = len(stems)
-    while end:
-        words.append([piece for stem in stems[starts[end] : end] for piece in stem])
-        end = starts[end]
-    return words[::-1]
+    while end := starts[end]:
+        joined[end - 1] = False
+    return _merge(stems, joined)

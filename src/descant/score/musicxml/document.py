@@ -17,6 +17,7 @@ from descant.errors import DescantError
 from descant.score import limits
 
 CONTAINER = "META-INF/container.xml"
+_OPENINGS = {b"\xff\xfe": "utf-16", b"\xfe\xff": "utf-16", b"<\0": "utf-16-le", b"\0<": "utf-16-be"}
 _DECLARED = re.compile(rb"""<\?xml[^>]{0,80}encoding=["']([\w.-]{1,40})""")
 _NUMBER = re.compile(r"[-+]?(?:\d{1,12}(?:\.\d{0,20})?|\.\d{1,20})")
 _CUT_SHORT = {
@@ -110,17 +111,23 @@ class _Builder(TreeBuilder):
         return super().end(tag)
 
 
+def _stated_encoding(data: bytes) -> str:
+    """As XML states it: by its first bytes, then by its declaration."""
+    if encoding := _OPENINGS.get(data[:2]):
+        return encoding
+    declared = _DECLARED.match(data)
+    # A declaration that can be read as ASCII isn't UTF-16, whatever it says.
+    return declared[1].decode() if declared and b"16" not in declared[1][:6] else "utf-8"
+
+
 def _parse(data: bytes, encoding: str | None, source: str) -> Element:
     limits.check_count(data.count(b"<"), limits.MAX_TAGS, "XML tags", source)
     data = data.lstrip()
-    declared = _DECLARED.match(data)
-    if declared and not encoding:  # expat itself reads no Chinese or Japanese encoding
-        encoding = declared[1].decode()
-        encoding = "utf-8" if encoding.lower().startswith("utf-16") else encoding
+    encoding = encoding or _stated_encoding(data)
     builder = _Builder(source)
     parser = DefusedXMLParser(target=builder)
     try:
-        parser.feed(data.decode(encoding) if encoding else data)
+        parser.feed(data.decode(encoding).lstrip("\ufeff \t\r\n"))
         return parser.close()
     except DefusedXmlException as error:
         raise DescantError(
@@ -128,7 +135,7 @@ def _parse(data: bytes, encoding: str | None, source: str) -> Element:
         ) from error
     except (LookupError, ValueError) as error:
         raise DescantError(
-            f"{source}: the text can't be read as {encoding or 'its header says'}; "
+            f"{source}: the text can't be read as {encoding}; "
             "name its encoding with --encoding, such as gbk or cp1252"
         ) from error
     except ParseError as error:

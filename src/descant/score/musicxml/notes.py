@@ -3,6 +3,7 @@
 from fractions import Fraction
 from xml.etree.ElementTree import Element
 
+from descant.score import limits
 from descant.score.model import Mark
 from descant.score.musicxml.document import number, one_line
 from descant.score.sheet import Chord, Head, Syllables
@@ -72,11 +73,13 @@ def read_marks(notations: Element) -> set[Mark]:
     return marks
 
 
-def add_lyrics(chord: Chord, note: Element) -> None:
+def add_lyrics(chord: Chord, note: Element, place: str) -> None:
     """Lyrics belong to the whole chord, whichever of its notes carries them."""
     seen: set[str] = set()
     for lyric in note.findall("lyric"):
-        verse = verse_name(one_line(lyric.get("number") or lyric.get("name"))) or "1"
+        verse = _verse(lyric)
+        size = sum(len(text.text or "") + 1 for text in lyric.findall("text"))
+        limits.check_count(size, limits.MAX_LYRIC, "letters in a lyric", place)
         syllables = _read_syllables(lyric)
         if not syllables:
             continue
@@ -88,6 +91,21 @@ def add_lyrics(chord: Chord, note: Element) -> None:
         drawn = extend is not None and extend.get("type") != "stop"
         if drawn or syllables[-1].text.endswith("_"):
             chord.extended |= {verse}
+
+
+def _verse(lyric: Element) -> str:
+    return verse_name(one_line(lyric.get("number") or lyric.get("name"))) or "1"
+
+
+def verse_languages(root: Element) -> dict[str, str]:
+    """The language that each verse's first syllable, or else the score's defaults, declares."""
+    declared = [(default, default) for default in root.iter("lyric-language")]
+    declared += [(one, text) for one in root.iter("lyric") for text in one.findall("text")][::-1]
+    return {
+        _verse(lyric): language[:2].lower()
+        for lyric, holder in declared
+        if (language := holder.get("{http://www.w3.org/XML/1998/namespace}lang"))
+    }
 
 
 def _read_syllables(lyric: Element) -> Syllables:

@@ -31,7 +31,7 @@ def read_sheet(root: Element, source: str) -> Sheet:
         raise DescantError(f"{source}: the score has no bars; export it again as MusicXML")
 
     title = root.findtext("movement-title") or root.findtext("work/work-title")
-    sheet = Sheet(source, [], [], one_line(title))
+    sheet = Sheet(source, [], [], one_line(title), notes.verse_languages(root))
     listed = list(headers.values())
     readers = []
     for index, (name, _) in enumerate(columns):
@@ -235,7 +235,7 @@ class _PartReader:
                 self.voices.setdefault(voice, []).append(chord)
         if pitch is not None:
             chord.heads.append(notes.read_head(note, pitch))
-            notes.add_lyrics(chord, note)
+            notes.add_lyrics(chord, note, self.place)
             self.kinds["spoken"] += bool(chord.lyrics) and not self.drum_keys
         for notations in note.findall("notations"):
             self._read_notations(notations, chord)
