@@ -102,9 +102,11 @@ class Kokoro:
         )
         voiced = f0 > VOICED_ABOVE
         flat = max(np.median(f0[voiced]) * 2 ** (shift / 12), 95.0)
+        # The decoder is the slow part, so it is spared most of the silence at each end.
+        # F0 and energy have two values for each of its frames.
         features = {
-            _TEXT_FRAMES: text.repeat(repeats, axis=-1),
-            _F0: np.where(voiced, flat, f0).astype(np.float32),
-            _ENERGY: energy,
+            _TEXT_FRAMES: text.repeat(repeats, axis=-1)[..., 5:-10],
+            _F0: np.where(voiced, flat, f0).astype(np.float32)[..., 10:-20],
+            _ENERGY: energy[..., 10:-20],
         }
         return self.graphs["decoder"].run(None, features | {"style": style})[0].reshape(-1)

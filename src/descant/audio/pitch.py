@@ -1,0 +1,60 @@
+"""F0 at the frame rate: SwiftF0's estimate, refined on the waveform."""
+
+from functools import cache
+
+import numpy as np
+import torch
+from swift_f0 import SwiftF0
+from torch import Tensor
+from torch.nn import functional
+
+from descant.audio.frames import HOP, SAMPLE_RATE
+from descant.phrase import FRAME_RATE
+
+LOWEST, HIGHEST = 55.0, 1500.0  # Hz
+_UNPITCHED = 200.0  # stands in where nothing at all is voiced
+
+
+@cache
+def _tracker() -> SwiftF0:
+    return SwiftF0(threads=torch.get_num_threads(), spin=False)
+
+
+def windows(samples: Tensor, size: int) -> Tensor:
+    """A (T, size) view of the samples around each frame."""
+    padded = functional.pad(samples, (size // 2, size // 2))
+    return padded.unfold(0, size, HOP)[: -(-len(samples) // HOP)]
+
+
+def _refine(pieces: Tensor, f0: Tensor) -> Tensor:
+    """Move F0 to the amplitude-weighted instantaneous frequency of its first six harmonics."""
+    size = pieces.shape[1]
+    length = (3 * SAMPLE_RATE / f0).clamp(0.02 * SAMPLE_RATE, size)[:, None]
+    turn = 2 * torch.pi * ((torch.arange(size) - size // 2) / length).clamp(-0.5, 0.5)
+    blackman = 0.42 + 0.5 * torch.cos(turn) + 0.08 * torch.cos(2 * turn)
+    slope = -(0.5 * torch.sin(turn) + 0.16 * torch.sin(2 * turn)) / length
+    harmonics = torch.arange(1, 7)
+    bins = (f0[:, None] * harmonics * (size / SAMPLE_RATE)).round().long()
+    spectrum = torch.fft.rfft(pieces * blackman).gather(1, bins)
+    change = torch.fft.rfft(pieces * slope).gather(1, bins)
+    amplitude = spectrum.abs() + 1e-9
+    hz = (bins / size - (change * spectrum.conj()).imag / amplitude**2) * SAMPLE_RATE
+    refined = (amplitude * hz).sum(1) / (amplitude * harmonics).sum(1)
+    return torch.where((refined / f0 - 1).abs() < 0.1, refined, f0)
+
+
+def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
+    """F0 in Hz, carried on through gaps, and whether each frame is voiced."""
+    pieces = windows(samples, 2048)
+    times = np.arange(len(pieces)) / FRAME_RATE
+    level = samples.abs().max().clamp(min=1e-6)  # the tracker takes quiet audio for silence
+    found = _tracker().detect((samples * (0.8 / level)).numpy(), SAMPLE_RATE, LOWEST, HIGHEST)
+    sure = found.confidence >= 0.5
+    if not sure.any():
+        return torch.full((len(times),), _UNPITCHED), torch.zeros(len(times), dtype=torch.bool)
+    log_f0 = np.interp(times, found.timestamps[sure], np.log(found.pitch_hz[sure]))
+    rough = torch.from_numpy(np.exp(log_f0)).float()
+    voiced = torch.from_numpy(np.interp(times, found.timestamps, found.confidence) >= 0.5)
+    chunks = zip(pieces.split(256), rough.split(256), strict=True)
+    refined = torch.cat([_refine(piece, _refine(piece, f0)) for piece, f0 in chunks])
+    return torch.where(voiced, refined, rough), voiced

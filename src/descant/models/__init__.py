@@ -1,0 +1,1 @@
+"""The networks. Each paper has a folder, with its parts under the paper's names."""

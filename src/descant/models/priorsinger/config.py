@@ -1,0 +1,37 @@
+"""PriorSinger's sizes. The paper's review gives no dimensions, so both sets are our own."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class PriorSingerConfig:
+    width: int = 192
+    heads: int = 3
+    encoder_layers: int = 2
+    reach: int = 4  # tokens that each token attends to on either side; 0 for all of them
+    dilations: tuple[int, ...] = (1, 2, 4, 1, 1)  # of the blocks that shape the prior's frames
+    stem: tuple[int, ...] = (4, 2)  # bands and frames in each of the denoiser's first cells
+    channels: tuple[int, ...] = (24, 48, 64)  # of each U-Net level, and then of the transformers
+    transformers: int = 2
+    window: int = 128  # frames that the denoiser sees at once
+    # The paper's ablations.
+    frequency_attention: bool = True
+    temporal_attention: bool = True
+    cross_attention: bool = True
+    rope: bool = True
+
+
+SIZES = {
+    "small": PriorSingerConfig(),
+    "paper": PriorSingerConfig(
+        width=256,
+        heads=4,
+        encoder_layers=6,
+        reach=0,
+        dilations=(1, 2, 4, 8, 1, 2),
+        stem=(1, 1),
+        channels=(64, 128, 256, 256),
+        transformers=4,
+        window=512,
+    ),
+}

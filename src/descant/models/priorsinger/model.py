@@ -1,0 +1,70 @@
+"""PriorSinger whole: timing a phrase, and then drawing its frames."""
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from descant.audio.frames import Frames
+from descant.layers.flow import solve
+from descant.models.inputs import curves_of, durations_of, tokens_of
+from descant.models.priorsinger.config import PriorSingerConfig
+from descant.models.priorsinger.denoiser import ROWS, Denoiser
+from descant.models.priorsinger.encoder import PriorConditionEncoder
+from descant.models.weights import Model
+from descant.phrase import Phrase
+from descant.phrase.timing import fit_to_notes
+
+RESIDUAL_SCALE = 0.35  # about the spread of real frames around the prior
+_OVERLAP = 16  # frames that neighbouring windows of the denoiser share
+
+
+class PriorSinger(Model):
+    Config = PriorSingerConfig
+
+    def __init__(self, config: PriorSingerConfig) -> None:
+        super().__init__(config)
+        self.encoder = PriorConditionEncoder(config)
+        self.denoiser = Denoiser(config)
+
+    @torch.no_grad()
+    def time(self, phrase: Phrase, speaker: Tensor) -> Phrase:
+        """Predict each phoneme's duration, and fit them so that vowels land on their beats."""
+        hidden = self.encoder(tokens_of([phrase]).to(self.device), speaker[None].to(self.device))
+        return fit_to_notes(phrase, self.encoder.log_durations(hidden).exp().cpu().numpy())
+
+    @torch.no_grad()
+    def render(
+        self, phrase: Phrase, f0: Tensor, speaker: Tensor, steps: int, generator: torch.Generator
+    ) -> Frames:
+        """The frames of a timed phrase. With no steps, they are the prior's."""
+        tokens, speakers = tokens_of([phrase]).to(self.device), speaker[None].to(self.device)
+        durations, curves = durations_of([phrase]), curves_of(phrase, f0)
+        hidden = self.encoder(tokens, speakers)
+        features = self.encoder.prior(
+            hidden, tokens, durations.to(self.device), curves.to(self.device), speakers
+        )
+        if steps:
+            features[:, :ROWS] += RESIDUAL_SCALE * self._sample(
+                features[:, :ROWS], steps, generator
+            )
+        return Frames.from_features(features.cpu(), f0)
+
+    def _sample(self, prior: Tensor, steps: int, generator: torch.Generator) -> Tensor:
+        """A difference from the prior, drawn in windows that overlap and share their noise."""
+        window, length = self.config.window, len(prior)
+        count = -(-length // (window - _OVERLAP))
+        index = torch.arange(count)[:, None] * (window - _OVERLAP) + torch.arange(window)
+        index = index.to(self.device)
+        noise = torch.randn(int(index.max()) + 1, ROWS, generator=generator).to(self.device)
+        priors = prior[index.clamp(max=length - 1)]
+
+        def velocity(point: Tensor, times: Tensor) -> Tensor:
+            return (self.denoiser(point, times, priors) - point) / (1 - times[:, None, None])
+
+        drawn = solve(velocity, noise[index], steps)
+        edge = torch.arange(1.0, window + 1, device=self.device)
+        weight = torch.minimum(edge, edge.flip(0)).clamp(max=_OVERLAP).expand(count, -1)
+        weighted = functional.pad(drawn, (0, 1), value=1.0) * weight[..., None]
+        sums = noise.new_zeros(len(noise), ROWS + 1)
+        sums.index_add_(0, index.flatten(), weighted.flatten(0, 1))
+        return sums[:length, :ROWS] / sums[:length, ROWS:]

@@ -1,0 +1,1 @@
+"""What each model trains on, and in which stages."""
