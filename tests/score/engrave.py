@@ -144,7 +144,9 @@ def _note(heads, inside, lyrics):
 def _lyrics(texts, voice, open_words):
     xml = ""
     for verse, text in enumerate(texts.split("/"), 1):
-        if text:
+        if text == "_":
+            xml += f'<lyric number="{verse}"><text>___</text></lyric>'
+        elif text:
             was_open, is_open = (voice, verse) in open_words, text.endswith("-")
             (open_words.add if is_open else open_words.discard)((voice, verse))
             syllabic = [["single", "begin"], ["end", "middle"]][was_open][is_open]

@@ -112,6 +112,7 @@ REFUSED = {
     "bar 1: more than 14,400 seconds": document("C4*100000:la"),
     "bar 1: more than 1,000 letters": document("C4:" + "la" * 600),
     "more than 200,000 notes": document("C4:la " * 50 + ":]x5000"),
+    "more than 32 voices": document("C4:la < " * 40),
     "more than 200 parts": document(*["C4:la"] * 201),
     "no notes to sing": document("r"),
 }

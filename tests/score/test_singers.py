@@ -131,12 +131,14 @@ def test_instruments_are_played_and_not_sung(tmp_path):
         part("C4*2", "Alto Sax"),
         part("C2,tie C2,end", "Bass"),
         part(drum, "Drums"),
+        part("C3:6 D3:64", "Continuo"),
     )
     assert len(score.lines) == 1
     assert [(one.name, one.drums, rhythm(one)) for one in score.instruments] == [
         ("Alto Sax", False, [(0, 2)]),
         ("Bass", False, [(0, 2)]),
         ("Drums", True, [(0, 2)]),
+        ("Continuo", False, [(0, 1), (1, 1)]),
     ]
 
 

@@ -31,10 +31,13 @@ def verses(*texts, bar=4):
         (verses("we sing a song", "they hum_ . ."), "we sing a song they hum _ _"),
         (verses("we sing a song of it all day", "glo- . . . . . ry be"), "we sing a song of it all day glo _ _ _ _ _ ry be"),
         ("C4:we/ah,slur | D4:all E4:sing,unslur | C4:on/yes", "we all sing on ah _ _ yes"),
+        (verses("we sing a song of old", "they hum . . _ _"), "we sing a song of old they hum _ _ _ _"),
+        ("C4:red/green == | D4:sky/_", "red sky green _"),
         # What is printed once is sung each time.
         (verses("red leaves fall-ing sing on", "green fields_ . . . ."), "red leaves fall ing sing on green fields _ _ sing on"),
         (verses("red leaves fall, And sing it all day", "green fields grow . . . . ."), "red leaves fall, And sing it all day green fields grow And sing it all day"),
         (verses("red fa la la la sky", "blue . . . . sea"), "red fa la la la sky blue fa la la la sea"),
+        (verses("on you de-pend", "on me de- ."), "on you de pend on me de pend"),
         # Alternative wordings
         (verses("he is my own true love", "she . . . . ."), "he is my own true love"),
         (verses("he is my own true love", "she . . . . .") + " :]", "he is my own true love she is my own true love"),

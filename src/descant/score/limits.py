@@ -12,6 +12,7 @@ MAX_DEPTH = 64  # of XML, JSON or YAML; MusicXML needs 9
 MAX_TAGS = 2_500_000  # of XML, opening and closing
 MAX_ELEMENTS = 2_000_000  # of YAML or JSON
 MAX_PARTS = 200  # also the limit on sung lines
+MAX_VOICES = 32  # in one part
 MAX_VERSES = 100
 MAX_LYRIC = 1000  # characters on one note
 MAX_NOTES = 200_000  # in all parts, with repeats written out

@@ -41,6 +41,7 @@ def read_score(
     a score with no lyrics, and gives its melody or its vocal lines.
     """
     path = Path(path)
+    verses = [verses] if isinstance(verses, str) else verses
     try:
         module, function, takes = _reader(path)
         if verses and "verses" not in takes and list(map(str, verses)) != ["1"]:
@@ -107,6 +108,11 @@ def _check_size(score: Score) -> None:
     for last in (notes[-1] for notes in parts if notes):
         seconds = round(score.tempo.seconds(last.end))
         limits.check_count(seconds, limits.MAX_SECONDS, "seconds", place_of(score, last))
+    for bar in score.bars[-1:]:
+        seconds = round(score.tempo.seconds(bar.onset + bar.length))
+        limits.check_count(
+            seconds, limits.MAX_SECONDS, "seconds", f"{score.source}, bar {bar.name}"
+        )
 
 
 def _number_names(score: Score) -> Score:

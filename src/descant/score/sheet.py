@@ -31,7 +31,7 @@ class Chord:
     voice: str = "1"
     staff: str = "1"
     lyrics: dict[str, Syllables] = field(default_factory=dict)  # by verse
-    extended: frozenset[str] = frozenset()  # the verses that draw a melisma's line from here
+    extended: frozenset[str] = frozenset()  # the verses that draw a melisma's line here
     marks: frozenset[Mark] = frozenset()
 
     @property

@@ -29,6 +29,9 @@ class Singer:
 def find_singers(sheet: Sheet) -> tuple[list[Singer], list[Part]]:
     """The sung lines in score order, and the parts that are left to play."""
     parts = [part for part in sheet.parts if any(chord.heads for chord in part.chords)]
+    for part in parts:
+        if len(parts) > 1 and not names.is_vocal(part.name):
+            _drop_figures(part)
     vocal = _vocal_parts(parts)
     sung = _sung_parts(sheet, parts, vocal)
     hosts = {index: _host(parts, index, sung) for index in sung}
@@ -56,6 +59,13 @@ def find_singers(sheet: Sheet) -> tuple[list[Singer], list[Part]]:
         singer.choir |= len(found) > 1 and bool(names.voice_types(singer.name))
         singer.alternatives.sort(key=lambda chord: chord.onset)
     return found, played
+
+
+def _drop_figures(part: Part) -> None:
+    """Figured bass and fingerings are often typed as lyrics."""
+    texts = [own[0].text for chord in part.chords for own in chord.lyrics.values()]
+    if 2 * sum(not any(map(str.isalpha, text)) for text in texts) > len(texts):
+        part.chords = [replace(chord, lyrics={}) for chord in part.chords]
 
 
 def _syllables(chords: Sequence[Chord]) -> int:
@@ -88,7 +98,7 @@ def _sung_parts(sheet: Sheet, parts: list[Part], vocal: set[int]) -> list[int]:
     counts = [0 if part.drums else _syllables(part.chords) for part in parts]
     sung = []
     for index, (part, count) in enumerate(zip(parts, counts, strict=True)):
-        # Engravers type "cre-scen-do" and fingerings under a piano as lyrics.
+        # Engravers type "cre-scen-do" under a piano as lyrics.
         stray = count * 10 < min(max(counts), len(part.chords))
         if index in vocal or (count and not stray):
             sung.append(index)

@@ -14,7 +14,7 @@ from descant.score.verses import Passage
 DEFAULT_TEMPO = Fraction(120)
 FERMATA = Fraction(1, 2)  # of the tempo
 GOALS = {"slower": Fraction(3, 4), "faster": Fraction(5, 4)}
-RAMP = 8  # quarter notes in which rit. or accel. reaches its goal
+RAMP = Fraction(8)  # quarter notes in which rit. or accel. reaches its goal
 RAMP_STEPS = 8
 REACH = 16  # quarter notes after which the tempo returns, if nothing says so
 
@@ -98,7 +98,7 @@ def _ramps(marks: list[Direction], end: Fraction) -> dict[Fraction, Fraction]:
         if mark.kind in GOALS and following.onset > mark.onset:
             room = following.onset - mark.onset
             for step in range(RAMP_STEPS):
-                position = mark.onset + Fraction(min(room, RAMP) * step, RAMP_STEPS)
+                position = mark.onset + min(room, RAMP) * step / RAMP_STEPS
                 factors[position] = 1 + (GOALS[mark.kind] - 1) * (step + 1) / RAMP_STEPS
             factors[mark.onset + (room if room <= REACH else RAMP)] = Fraction(1)
     return factors

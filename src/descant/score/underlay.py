@@ -27,9 +27,9 @@ def lay_out(stanza: Stanza, verse: str | None, barlines: Sequence[Fraction]) -> 
     bars = [bisect_left(barlines, chord.onset + SLACK) for chord in chords]
     others = [other for other in stanza.verses if other != verse]
     sparse = stanza.counts[verse] < ALTERNATIVE * max(stanza.counts.values())
-    loose = stanza.loose if verse in stanza.verses else []
-    filler = _Filler(chords, bars, loose, sparse)
-    filler.fill(range(len(chords)), verse, others if verse in stanza.verses else [])
+    translation = verse in stanza.counts and verse not in stanza.verses
+    filler = _Filler(chords, bars, [] if translation else stanza.loose, sparse)
+    filler.fill(range(len(chords)), verse, [] if translation else others)
     return (
         _take_alternatives(stanza, filler.sung)
         if stanza.alternatives
@@ -69,7 +69,12 @@ class _Filler:
         """The part of a gap in `verse` that takes the words of `other`."""
         syllables = [index for index in gap if other in self.chords[index].lyrics]
         held = self.chords[gap.start - 1] if gap.start else None
+        if drawn := [index for index in gap if verse in self.chords[index].extended]:
+            syllables, held = [index for index in syllables if index > drawn[-1]], None
         if held and verse in held.lyrics and continues(held.lyrics[verse][-1]):
+            same = other in held.lyrics and _text(held.lyrics[other]) == _text(held.lyrics[verse])
+            if same and (gap.stop == len(self.chords) or len(syllables) >= LONG_PASSAGE):
+                return gap  # the verses come together in the middle of a word
             after = self.chords[gap.stop].lyrics.get(verse) if gap.stop < len(self.chords) else None
             if len(syllables) < 2 * LONG_PASSAGE or (after and is_continued(after[0])):
                 return range(0)  # the gap is inside a word
@@ -99,7 +104,7 @@ class _Filler:
         afresh = not (shared.start and self._joined(shared.start))
         length = self.chords[stop - 1].end - self.chords[shared.start].onset
         upbeat = not at_end and self._joined(stop) and not (own_bars and length >= LONGEST_UPBEAT)
-        enough = own_bars >= (1 if at_end else 2) or (afresh and not upbeat)
+        enough = not upbeat if afresh else own_bars >= (1 if at_end else 2)
         return shared if enough else range(0)
 
     def _after_melisma(self, gap: range, syllables: list[int], verse: str, other: str) -> list[int]:
@@ -109,7 +114,7 @@ class _Filler:
         while end < gap.stop and self._joined(end) and self._bound(self.chords[end - 1]):
             end += 1
         drawn = verse in held.extended and other not in held.extended and gap.start in syllables
-        texts = [bare(held.lyrics[name][-1].text) for name in (verse, other) if name in held.lyrics]
+        texts = [_text(held.lyrics[name]) for name in (verse, other) if name in held.lyrics]
         in_step = texts[1:] == texts[:1] or self.sparse
         bar = self.bars[gap.start if drawn else gap.start - 1]
         rest_of_bar = [index for index in syllables if self.bars[index] == bar]
@@ -145,9 +150,9 @@ def _take_alternatives(stanza: Stanza, sung: dict[Chord, Syllables]) -> Underlay
         beside = main[bisect_left(onsets, run[0].onset) : bisect_left(onsets, run[-1].end)]
         busy = {chord.onset for chord in beside}
         words = {_text(sung[chord]) for chord in beside}
-        texts = [_text(sung[chord]) for chord in run if chord in sung]
-        if all(text in words for text in texts):
-            continue  # other notes for the same words
+        rival = [c.onset in busy or _text(sung[c]) in words for c in run if c in sung]
+        if 2 * sum(rival) > len(rival):
+            continue  # other notes for words that the main ones sing
         rivals = Cover(beside)
         holding = False
         for chord in run:

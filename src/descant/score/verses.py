@@ -31,6 +31,10 @@ class Stanza:
     loose: list[str] = field(default_factory=list)  # those that only carry another one on
     full: list[str] = field(default_factory=list)  # the verses that need a pass of their own
 
+    def opens_holding(self, verse: str | None) -> bool:
+        """Whether a verse's melisma is drawn on into this stanza."""
+        return any(verse in c.extended and verse not in c.lyrics for c in self.notes[:1])
+
 
 @dataclass(frozen=True)
 class Passage:
@@ -71,13 +75,16 @@ def plan_verses(
     for turn in range(rounds):
         for index in route:
             bars, last = sections[index], passages[-1] if passages else None
+            step = index - last.section if last else 1
             verses = []
             for number, own in enumerate(stanzas):
                 choice = [verse for verse in picked if verse in own[index].counts]
                 choice = choice or own[index].verses
                 before = last.verses[number] if last else None
                 total = rounds * visits[index]
-                if bars.start in form.in_ending and before in choice and len(choice) != total:
+                holding = step == 1 and before not in choice and own[index].opens_holding(before)
+                ending = bars.start in form.in_ending and before in choice and len(choice) != total
+                if holding or ending:
                     verses.append(before)
                 elif rounds > 1 and len(choice) <= rounds:
                     verses.append(_nth(choice, turn, rounds, picked))
@@ -85,7 +92,6 @@ def plan_verses(
                     verses.append(_nth(choice, seen[index], total, picked))
             seen[index] += 1
             start, end = sheet.measures[bars.start].onset, sheet.measures[bars[-1]].end
-            step = index - last.section if last else 1
             passages.append(
                 Passage(index, bars, position - start, tuple(verses), step == 1, step < 1)
             )

@@ -17,7 +17,8 @@ MOST_STEMS = 5  # that doubtful joins may make one word of
 SAMPLE = 80  # words that tell a line's language
 
 T = TypeVar("T")
-_known = lru_cache(maxsize=4096)(is_word)
+# The dictionary lists these, but under a note they are part of a word.
+_AFFIXES = frozenset({"ing", "y", "ed", "ly", "es", "est", "eth", "ness", "re", "un", "de"})
 
 _VERSE_LABEL = re.compile(
     r"^(?:(?:verse|vs?\.?) ?\d+ ?[.:)]*"  # Verse 2:
@@ -191,6 +192,11 @@ def _cut(items: Sequence[T], joined: Sequence[bool]) -> list[list[T]]:
 
 def _merge(stems: list[list[_Piece]], joined: Sequence[bool]) -> list[list[_Piece]]:
     return [[piece for stem in run for piece in stem] for run in _cut(stems, joined)]
+
+
+@lru_cache(maxsize=4096)
+def _known(word: str) -> bool:
+    return word.lower() not in _AFFIXES and is_word(word)
 
 
 def _may_join(piece: _Piece) -> bool:

@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 import zlib
 from fractions import Fraction
@@ -39,7 +40,8 @@ def number(text: str | None) -> Fraction | None:
 
 def one_line(text: str | None) -> str:
     """Text as it can stand in a name or a message."""
-    return " ".join("".join(c if c.isprintable() else " " for c in (text or "")[:200]).split())
+    text = unicodedata.normalize("NFC", " ".join((text or "").split())[:200])
+    return "".join(filter(str.isprintable, text))
 
 
 def load_document(path: Path, encoding: str | None) -> Element:
@@ -94,7 +96,7 @@ class _Builder(TreeBuilder):
         self.source = self.place = source
         self.depth = 0
 
-    def start(self, tag: str, attrs: dict[str, str], /) -> Element:  # type: ignore[override]
+    def start(self, tag: str, attrs: dict[str, str], /) -> Element:
         self.depth += 1
         if self.depth > limits.MAX_DEPTH:
             raise DescantError(
@@ -121,13 +123,15 @@ def _stated_encoding(data: bytes) -> str:
 
 
 def _parse(data: bytes, encoding: str | None, source: str) -> Element:
-    limits.check_count(data.count(b"<"), limits.MAX_TAGS, "XML tags", source)
     data = data.lstrip()
     encoding = encoding or _stated_encoding(data)
     builder = _Builder(source)
     parser = DefusedXMLParser(target=builder)
     try:
-        parser.feed(data.decode(encoding).lstrip("\ufeff \t\r\n"))
+        text = data.decode(encoding).lstrip("\ufeff \t\r\n")
+        limits.check_count(text.count("</note>"), limits.MAX_NOTES, "notes", source)
+        limits.check_count(text.count("<"), limits.MAX_TAGS, "XML tags", source)
+        parser.feed(text)
         return parser.close()
     except DefusedXmlException as error:
         raise DescantError(

@@ -81,15 +81,15 @@ def add_lyrics(chord: Chord, note: Element, place: str) -> None:
         size = sum(len(text.text or "") + 1 for text in lyric.findall("text"))
         limits.check_count(size, limits.MAX_LYRIC, "letters in a lyric", place)
         syllables = _read_syllables(lyric)
-        if not syllables:
-            continue
-        if verse in seen:  # some programs number no lyric, and stack them
-            verse = str(len(seen) + 1)
-        seen.add(verse)
-        chord.lyrics.setdefault(verse, syllables)
+        if syllables:
+            if verse in seen:  # some programs number no lyric, and stack them
+                verse = str(len(seen) + 1)
+            seen.add(verse)
+            chord.lyrics.setdefault(verse, syllables)
         extend = lyric.find("extend")
-        drawn = extend is not None and extend.get("type") != "stop"
-        if drawn or syllables[-1].text.endswith("_"):
+        drawn = extend is not None and not (syllables and extend.get("type") == "stop")
+        text = "".join(text.text or "" for text in lyric.findall("text")).strip()
+        if drawn or text.endswith("_" if syllables else (*HYPHENS, *"_–—⸏")):
             chord.extended |= {verse}
 
 

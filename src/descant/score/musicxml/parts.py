@@ -26,7 +26,6 @@ def read_sheet(root: Element, source: str) -> Sheet:
     limits.check_count(len(columns), limits.MAX_PARTS, "parts", source)
     count = max((len(bars) for _, bars in columns), default=0)
     limits.check_count(count, limits.MAX_BARS, "bars", source)
-    limits.check_count(sum(1 for _ in root.iter("note")), limits.MAX_NOTES, "notes", source)
     if not count:
         raise DescantError(f"{source}: the score has no bars; export it again as MusicXML")
 
@@ -110,6 +109,7 @@ class _PartReader:
         self.metre, self.beat = ZERO, Fraction(1)
         self.transposition: dict[str | None, int] = {}  # by staff
         self.kinds = Counter[str]()
+        self.staves: set[str] = set()
         self.voices: dict[str, list[Chord]] = {}
         self.slurs: dict[tuple[str, str], int] = {}  # where each open one starts in its voice
 
@@ -146,6 +146,8 @@ class _PartReader:
         for voice in list(self.graces):
             self._place_graces(voice, None)
         self.filled = reached - start
+        limits.check_count(len(self.voices), limits.MAX_VOICES, "voices in one part", place)
+        limits.check_count(len(self.staves), limits.MAX_VOICES, "staves in one part", place)
 
     def finish(self) -> Part:
         part = self.part
@@ -217,6 +219,7 @@ class _PartReader:
 
     def _read_note(self, note: Element) -> None:
         staff = (note.findtext("staff") or "1").strip()
+        self.staves.add(staff)
         pitch = self._pitch(note, staff)
         is_grace = note.find("grace") is not None
         if is_grace and (pitch is None or note.find("cue") is not None):
