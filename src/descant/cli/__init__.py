@@ -1,0 +1,48 @@
+"""The command line. Each command has a module, and imports heavy things only when it runs."""
+
+import io
+import signal
+import sys
+from collections.abc import Sequence
+from typing import NoReturn
+
+import typer
+
+from descant.cli import inspect, sing, voices
+from descant.cli.terminal import tell
+from descant.errors import DescantError
+
+app = typer.Typer(
+    help="Sings scores, and changes the words in recorded singing.",
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(sing.sing)
+app.command()(inspect.inspect)
+app.command()(voices.voices)
+
+
+def run(arguments: Sequence[str]) -> int:
+    """Run a command, and return its exit status."""
+    try:
+        status = app(list(arguments) or ["--help"], "descant", standalone_mode=False)
+    except DescantError as error:
+        tell(f"error: {error}")
+        return 1
+    except typer.TyperException as error:
+        tell(f"error: {error.format_message().rstrip('.')}; see --help")
+        return error.exit_code
+    return status if isinstance(status, int) else 0
+
+
+def main() -> NoReturn:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    # Leaving by an exception, as Ctrl-C does, removes unfinished files on the way out.
+    for name in ("SIGTERM", "SIGHUP"):
+        if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
+            signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
+    sys.exit(run(sys.argv[1:]))

@@ -1,0 +1,1 @@
+"""Score to audio: arrange, plan, perform. Only `perform` and `render` import torch."""

@@ -1,0 +1,95 @@
+"""The options of `descant sing` and `descant.sing`. docs/singing.md says what each does."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import TypeVar
+
+from descant.errors import DescantError
+from descant.files import PathLike
+from descant.lyrics.phonemes import LANGUAGES, Language
+from descant.score.limits import MAX_SECONDS
+from descant.score.values import quoted
+from descant.voices import Voice
+
+STEPS = 0  # of the denoiser; with none, the prior is sung as it is
+
+T = TypeVar("T")
+Many = T | Sequence[T] | None
+# One value for every part, or values by part: {"Tenor": -1}, or "Tenor=-1" as it is typed.
+ByPart = T | str | Sequence[T | str] | Mapping[str | int, T | str] | None
+
+_WHOLE = ("transpose", "lead_in", "singers", "steps", "seed")
+_RANGES = {
+    "singers": (1, 16),
+    "steps": (0, 100),
+    "vibrato": (0, 3),
+    "breathiness": (-1, 1),
+    "reverb": (0, 1),
+    "backing_gain": (-60, 30),
+    "backing_start": (-MAX_SECONDS, MAX_SECONDS),
+}
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    # Reading
+    verse: Many[str | int] = None
+    encoding: str | None = None
+    item: str | int | None = None
+    rubato: bool = False
+    # Words
+    lyrics: PathLike | None = None
+    vocalise: str | None = None
+    language: Language | None = None
+    lexicon: PathLike | None = None
+    # Arranging
+    part: Many[str | int] = None
+    bars: str | int | None = None
+    tempo: float | str | None = None
+    transpose: int = 0
+    octave: ByPart[int] = None
+    lead_in: int = 0
+    # Singers
+    voice: ByPart[PathLike | Voice] = None
+    singers: int = 1
+    vibrato: float = 1.0
+    breathiness: float = 0.0
+    steps: int = STEPS
+    seed: int = 0
+    # The mix
+    click: bool = False
+    backing: PathLike | None = None
+    backing_start: float | None = None
+    backing_gain: float = 0.0
+    soundfont: PathLike | None = None
+    reverb: float = 0.0
+    # Files to write
+    output: PathLike | None = None
+    stems: PathLike | None = None
+    practice: PathLike | None = None
+    timings: Many[PathLike] = None
+    plot: PathLike | None = None
+
+    def __post_init__(self) -> None:
+        for name in _WHOLE:
+            if not hasattr(value := getattr(self, name), "__index__"):
+                raise DescantError(f"{_flag(name)} takes a whole number, not {quoted(value)}")
+        for name, (low, high) in _RANGES.items():
+            value = getattr(self, name)
+            if value is not None and (isinstance(value, str) or not low <= value <= high):
+                raise DescantError(f"{_flag(name)} takes {low} to {high}, not {quoted(value)}")
+        if self.language is not None and self.language not in LANGUAGES:
+            known = ", ".join(LANGUAGES)
+            raise DescantError(f"--language takes one of {known}, not {quoted(self.language)}")
+        if self.lyrics is not None and self.vocalise is not None:
+            raise DescantError("--lyrics and --vocalise both replace the words; give only one")
+
+
+def _flag(name: str) -> str:
+    return "--" + name.replace("_", "-")
+
+
+def listed(value: Many[T]) -> list[T]:
+    if value is None:
+        return []
+    return list(value) if isinstance(value, list | tuple) else [value]  # type: ignore[list-item]
