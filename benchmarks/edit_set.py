@@ -32,12 +32,14 @@ EDITS: list[tuple[str, str, str]] = [
     (
         _WONDER,
         "Rep-P",
-        "i wonder how i wonder why yesterday you asked me about the blue blue moon and all that i can see",
+        "i wonder how i wonder why "
+        "yesterday you asked me about the blue blue moon and all that i can see",
     ),
     (
         _WONDER,
         "Rep-S",
-        "i wonder where i wonder why yesterday you told me about the blue blue sky and all that i can find",
+        "i wonder where i wonder why "
+        "yesterday you told me about the blue blue sky and all that i can find",
     ),
     (
         _WONDER,
@@ -47,27 +49,32 @@ EDITS: list[tuple[str, str, str]] = [
     (
         _WONDER,
         "Mix",
-        "i wonder how i wonder why yesterday you told me about the blue sky and all that i can hear",
+        "i wonder how i wonder why "
+        "yesterday you told me about the blue sky and all that i can hear",
     ),
     (
         _WONDER_FALSETTO,
         "Rep-P",
-        "i wonder who i wonder why yesterday you told me about the blue blue sky and all that i can do",
+        "i wonder who i wonder why "
+        "yesterday you told me about the blue blue sky and all that i can do",
     ),
     (
         _WONDER_FALSETTO,
         "Rep-S",
-        "i wonder how i wonder why saturday you told me about the blue blue sea and all that i can see",
+        "i wonder how i wonder why "
+        "saturday you told me about the blue blue sea and all that i can see",
     ),
     (
         _WONDER_FALSETTO,
         "Rep-SM",
-        "i wonder how i wonder why last night you told me about the blue blue ocean and all that i can see",
+        "i wonder how i wonder why "
+        "last night you told me about the blue blue ocean and all that i can see",
     ),
     (
         _WONDER_FALSETTO,
         "Ins",
-        "i wonder how and i wonder why yesterday you told me about the blue blue sky and all that i can see",
+        "i wonder how and i wonder why "
+        "yesterday you told me about the blue blue sky and all that i can see",
     ),
     (_FEVER, "Rep-P", "all along it was a river a cold sweat hot headed believer"),
     (_FEVER, "Rep-SM", "all along it was a dream a cold sweat hot headed believer"),

@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from descant.cli import inspect, sing, voices
+from descant.cli import align, edit, inspect, sing, voices
 from descant.cli.terminal import tell
 from descant.errors import DescantError
 
@@ -20,7 +20,9 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(sing.sing)
+app.command()(edit.edit)
 app.command()(inspect.inspect)
+app.command()(align.align)
 app.command()(voices.voices)
 
 
