@@ -30,13 +30,20 @@ def _native(path: PathLike) -> str | bytes:
     return os.fspath(path) if os.name == "nt" else os.fsencode(path)
 
 
+class _Forward(soundfile.SoundFile):
+    """soundfile seeks after each read if it can, and a seek garbles the next frames of an MP3."""
+
+    def seekable(self) -> bool:
+        return False
+
+
 @contextmanager
 def open_audio(path: PathLike) -> Iterator[soundfile.SoundFile]:
-    """Open a file to read. Whatever is wrong with it, now or further in, is a DescantError."""
+    """Open a file to read from start to end. Any fault, now or further in, is a DescantError."""
     if not os.path.isfile(path):  # noqa: PTH113 (Path.is_file raises on an overlong name)
         raise DescantError(f"{path}: there is no such file; check the name")
     try:
-        with soundfile.SoundFile(_native(path)) as file:
+        with _Forward(_native(path)) as file:
             if not file.frames:
                 raise DescantError(f"{path}: the file holds no sound; export it again")
             if file.frames > MAX_SECONDS * file.samplerate:

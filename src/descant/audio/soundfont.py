@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -67,9 +68,9 @@ class SoundFont:
 
         if not 0 <= pitch <= 127:
             return np.zeros((0, 2), np.float32)
-        track = symusic.Track("", program, drums, ttype="second")
+        track: Any = symusic.Track("", program, drums, ttype="second")
         track.notes.append(symusic.Note(0.0, held + _RELEASE, pitch, velocity, "second"))
-        score = symusic.Score(960, ttype="second")
+        score: Any = symusic.Score(960, ttype="second")
         score.tracks.append(track)
         samples = np.array(self._synthesiser.render(score, True)).T
         release = samples[round(held * self.rate) :]

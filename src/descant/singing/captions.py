@@ -18,7 +18,7 @@ _PLAIN = str.maketrans("[]<>{}", "()‹›()")
 
 def format_timings(parts: Mapping[str, Timings], duration: float, suffix: str) -> str:
     if suffix.lower() == ".textgrid":
-        tiers = {}
+        tiers: dict[str, list[Interval]] = {}
         for name, timings in parts.items():
             prefix = f"{name} - " if len(parts) > 1 else ""
             tiers |= {f"{prefix}words": timings.words, f"{prefix}phones": timings.phones}

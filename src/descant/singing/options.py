@@ -2,7 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from typing import TypeVar
+from typing import Any, TypeAlias, TypeVar
 
 from descant.errors import DescantError
 from descant.files import PathLike
@@ -14,9 +14,9 @@ from descant.voices import Voice
 STEPS = 0  # of the denoiser; with none, the prior is sung as it is
 
 T = TypeVar("T")
-Many = T | Sequence[T] | None
+Many: TypeAlias = T | Sequence[T] | None
 # One value for every part, or values by part: {"Tenor": -1}, or "Tenor=-1" as it is typed.
-ByPart = T | str | Sequence[T | str] | Mapping[str | int, T | str] | None
+ByPart: TypeAlias = T | str | Sequence[T | str] | Mapping[str | int, T | str] | None
 
 _WHOLE = ("transpose", "lead_in", "singers", "steps", "seed")
 _RANGES = {
@@ -89,7 +89,7 @@ def _flag(name: str) -> str:
     return "--" + name.replace("_", "-")
 
 
-def listed(value: Many[T]) -> list[T]:
+def listed(value: object) -> list[Any]:
     if value is None:
         return []
-    return list(value) if isinstance(value, list | tuple) else [value]  # type: ignore[list-item]
+    return list(value) if isinstance(value, list | tuple) else [value]

@@ -11,12 +11,15 @@ from descant.lyrics import Syllable
 from descant.phrase import Phrase
 from descant.phrase.cutting import Cue, cut_line
 from descant.score import Line, Score, pronounce_line
+from descant.score.read import place_of
 from descant.singing.arrangement import Arrangement, arrange_score, score_file
 from descant.singing.options import Options
 from descant.singing.outputs import Outputs, plan_outputs
 from descant.singing.section import Singer, section
 from descant.singing.words import lyrics_file
 from descant.voices import Voice
+
+LONGEST_NOTE = 300  # seconds; a note is rendered in one piece, which has to fit in memory
 
 
 @dataclass(frozen=True)
@@ -69,6 +72,12 @@ def plan_song(source: PathLike | Score, options: Options) -> Plan:
 
 def _plan_part(arrangement: Arrangement, line: Line, voice: Voice, options: Options) -> Part:
     score = arrangement.score
+    for note in line.notes:
+        if score.tempo.seconds(note.end) - score.tempo.seconds(note.onset) > LONGEST_NOTE:
+            raise DescantError(
+                f"{place_of(score, note)}: a note lasts over {LONGEST_NOTE} seconds, which is "
+                "Descant's limit; divide it, or raise the tempo"
+            )
     syllables = pronounce_line(score, line, options.language, arrangement.lexicon)
     cues = cut_line(line.notes, syllables, score.tempo)
     # Seeds go by the line's name, so it sounds the same whichever others are sung.

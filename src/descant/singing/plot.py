@@ -1,9 +1,11 @@
 """A picture of the written notes, with the sung pitch over them."""
 
 import math
+import re
 from collections import defaultdict
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from matplotlib import rc_context
@@ -21,7 +23,7 @@ from descant.singing.timings import SungPart
 _ROW_SECONDS = 15
 _MOST_ROWS = 24  # a longer piece gets longer rows
 _LABELLED = 120  # syllables in a row, past which they can't be read
-_SETTINGS = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "descant"}
+_SETTINGS: Any = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "descant"}
 _UNDATED: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
@@ -73,6 +75,4 @@ def _draw_part(rows: list[Axes], span: float, score: Score, sung: SungPart, colo
 
 def _romanised(text: str) -> str:
     """matplotlib's own font has no Chinese."""
-    return " ".join(
-        lazy_pinyin(text.translate(str.maketrans("，。；：！？、", ",.;:!?,")), Style.TONE)
-    )
+    return " ".join(lazy_pinyin(re.sub("[\u3000-\u303f\uff00-\uff20]", "", text), Style.TONE))

@@ -12,7 +12,7 @@ from descant.audio.files import encode
 from descant.audio.mixing import Sound, Track, add_up, headroom, mix, spread
 from descant.audio.reverb import TAIL, reverberate
 from descant.audio.tape import Tape
-from descant.errors import Cancelled
+from descant.errors import Cancelled, DescantError
 from descant.files import PathLike
 from descant.score import timeline
 from descant.score.arrange import find_lines
@@ -138,7 +138,10 @@ class Song:
         draw(self.plan.score, list(self._parts.values()), path)
 
     def _find(self, part: str | int) -> str:
-        return self.parts[find_lines(self.plan.score, part)[0]]
+        names = [self.parts[index] for index in find_lines(self.plan.score, part)]
+        if len(names) > 1:
+            raise DescantError(f"{part} means several parts; choose one of {', '.join(names)}")
+        return names[0]
 
     @cached_property
     def _stem_gain(self) -> float:
