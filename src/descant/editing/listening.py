@@ -79,7 +79,8 @@ def choose(places: list[list[AlignedWord]], at: float | None, source: str) -> li
     if at is None:
         if len(places) > 1:
             raise DescantError(
-                f'{source}: "{text}" is sung {len(places)} times, at {times} s; choose one with --at'
+                f'{source}: "{text}" is sung {len(places)} times, at {times} s; '
+                "choose one with --at"
             )
         return places[0]
     # Listed times are rounded, and must not pick the place that ends as this one starts.

@@ -137,7 +137,7 @@ class Take:
     def _write_in_place(self, path: Path, patches: Sequence[Patch], offset: int) -> None:
         """Change only the samples' own bytes, which keeps every chunk: bext, iXML, cues, loops."""
         with soundfile.SoundFile(io.BytesIO(self.content)) as original:
-            # AIFF-C may be little-endian, which libsndfile reports; otherwise the container decides.
+            # AIFF-C may be little-endian, which libsndfile reports.
             usual = "BIG" if self.container == "AIFF" else "LITTLE"
             endian = usual if original.endian == "FILE" else original.endian
         with path.open("wb") as file:
