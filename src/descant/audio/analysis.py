@@ -9,6 +9,7 @@ from torch import Tensor
 from descant.audio.frames import (
     BANDS,
     FFT_SIZE,
+    HOP,
     NOISE_BANDS,
     NYQUIST,
     SAMPLE_RATE,
@@ -24,7 +25,7 @@ from descant.audio.vocoder import f0_per_sample
 
 _BIN = SAMPLE_RATE / FFT_SIZE  # Hz
 _DEPTH = 11.0  # how far the envelope may fall below the frame's loudness
-_CHUNK = 256  # frames
+_CHUNK, _BLOCK, _MARGIN = 256, 2000, 40  # frames
 
 
 def _band_means(power: Tensor, bands: int) -> Tensor:
@@ -98,7 +99,16 @@ def _envelope(pieces: Tensor, f0: Tensor, noisy: Tensor) -> Tensor:
 
 @torch.no_grad()
 def analyse(samples: Tensor) -> Frames:
-    """Frames of mono audio at 44.1 kHz."""
+    """Frames of mono audio at 44.1 kHz, worked out a block at a time to bound the memory."""
+    blocks = []
+    for start in range(0, -(-len(samples) // HOP), _BLOCK):
+        first = max(start - _MARGIN, 0)
+        frames = _analyse_block(samples[first * HOP : (start + _BLOCK + _MARGIN) * HOP])
+        blocks.append(frames[start - first : start - first + _BLOCK])
+    return Frames.join(blocks)
+
+
+def _analyse_block(samples: Tensor) -> Frames:
     samples = _high_pass(samples.float())
     f0, voiced = track_pitch(samples)
     aperiodicity = _aperiodicity(samples, f0)

@@ -17,6 +17,7 @@ FFT_SIZE = 2048
 BANDS = 80
 NOISE_BANDS = 16
 FEATURES = BANDS + NOISE_BANDS + 2  # and loudness and voicing; F0 is kept apart
+SUNG_LOUDNESS = -2.6  # of an average vowel, as the models know it
 SILENT = -11.0  # the lowest loudness, about -95 dB
 
 # Networks see each part with about zero mean and unit spread.
@@ -53,6 +54,11 @@ class Frames:
     def louder(self, gain: Tensor | float) -> Self:
         """Add to the loudness, in natural-log units."""
         return replace(self, loudness=(self.loudness + gain).clamp(min=SILENT))
+
+    def levelling_gain(self) -> float:
+        """What `louder` needs to bring this voice to the level that the models know."""
+        voiced = self.loudness[self.voicing > 0.5]
+        return SUNG_LOUDNESS - float(voiced.quantile(0.65)) if len(voiced) else 0.0
 
     def features(self) -> Tensor:
         """Everything but F0 as one (T, FEATURES) matrix, scaled for a network."""

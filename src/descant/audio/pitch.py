@@ -48,7 +48,8 @@ def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     pieces = windows(samples, 2048)
     times = np.arange(len(pieces)) / FRAME_RATE
     level = samples.abs().max().clamp(min=1e-6)  # the tracker takes quiet audio for silence
-    found = _tracker().detect((samples * (0.8 / level)).numpy(), SAMPLE_RATE, LOWEST, HIGHEST)
+    padded = functional.pad(samples * (0.8 / level), (0, HOP))
+    found = _tracker().detect(padded.numpy(), SAMPLE_RATE, LOWEST, HIGHEST)
     sure = found.confidence >= 0.5
     if not sure.any():
         return torch.full((len(times),), _UNPITCHED), torch.zeros(len(times), dtype=torch.bool)

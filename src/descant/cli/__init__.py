@@ -8,7 +8,7 @@ from typing import NoReturn
 
 import typer
 
-from descant.cli import align, edit, inspect, sing, voices
+from descant.cli import align, edit, inspect, sing, training, voices
 from descant.cli.terminal import tell
 from descant.errors import DescantError
 
@@ -24,6 +24,8 @@ app.command()(edit.edit)
 app.command()(inspect.inspect)
 app.command()(align.align)
 app.command()(voices.voices)
+app.command()(training.corpus)
+app.command()(training.train)
 
 
 def run(arguments: Sequence[str]) -> int:

@@ -14,7 +14,7 @@ from descant.score.model import MEZZO_FORTE, Mark, Note
 LOWEST, HIGHEST = 40, 84  # E2 and C6
 _MAJOR = (0, 2, 4, 5, 7, 9, 11)
 _STEPS = np.array([0, 0, 1, 1, 1, -1, -1, -1, -1, 2, -2, -2, 2, 3, -3, 4, -4, 7])
-_VALUES = [Fraction(text) for text in "1/4 1/3 1/2 2/3 3/4 1 3/2 2 3 4".split()]
+_VALUES = [Fraction(twelfths, 12) for twelfths in (3, 4, 6, 8, 9, 12, 18, 24, 36, 48)]
 _VALUE_ODDS = np.array([3, 1, 10, 1, 2, 8, 2, 2, 0.5, 0.5])
 _JITTER = 0.012  # seconds
 
@@ -47,7 +47,7 @@ def draw_melody(
             closing = index == len(syllables) - 1 and part == count - 1
             value = _value(bpm, random, 0.1 if count > 3 else pace * (2.2 if closing else 1))
             if random.uniform() < (0.012 if closing else 0.001):
-                value = Fraction(round(random.uniform(2, 10) * bpm / 60))
+                value = Fraction(round(random.choice([2, 3, 4, 6, 10]) * bpm / 60))
             step = int(random.choice(_STEPS))
             step = -step if abs(degree + step - home) > 5 else step
             degree = min(max(degree + step, 0), len(scale) - 1)

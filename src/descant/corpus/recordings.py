@@ -1,7 +1,7 @@
 """Audio files to utterances: synthetic speech, and the public recordings."""
 
 import csv
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,9 +13,8 @@ from descant.audio.files import read_mono
 from descant.audio.frames import SAMPLE_RATE, Frames
 from descant.corpus.speech import Speech, record
 from descant.corpus.sphinx import align_speech
-from descant.corpus.splits import recording_split
+from descant.corpus.splits import Split, recording_split
 from descant.corpus.utterance import (
-    SUNG_LOUDNESS,
     Kind,
     Utterance,
     load_utterances,
@@ -35,8 +34,7 @@ _CLUSTERS = {"tr": ("t", "r"), "dr": ("d", "r")}
 
 def _levelled(samples: np.ndarray) -> Frames:
     frames = analyse(torch.from_numpy(samples))
-    voiced = frames.loudness[frames.voicing > 0.5]
-    return frames.louder(SUNG_LOUDNESS - voiced.quantile(0.65)) if len(voiced) else frames
+    return frames.louder(frames.levelling_gain())
 
 
 def _aligned(path: Path, syllables: Sequence[Syllable], voice: str, kind: Kind) -> Utterance | None:
@@ -78,10 +76,12 @@ def hitsuboku_kumi(data: Path) -> Iterator[Utterance]:
             yield replace(one, name=path.parent.name + path.stem)
 
 
-def nangong_yan_yu(data: Path) -> Iterator[Utterance]:
+def nangong_yan_yu(data: Path, only: Split | None = None) -> Iterator[Utterance]:
     """DiffSinger transcriptions: phonemes with their durations, but no words or stress."""
     for table in sorted(data.glob("nangong-yan-yu/*/transcriptions.csv")):
         for row in csv.DictReader(table.read_text("utf-8").splitlines()):
+            if only not in (None, recording_split(row["name"])):
+                continue
             frames = _levelled(read_mono(table.parent / f"wavs/{row['name']}.ogg", SAMPLE_RATE))
             phones, seconds = [], []
             for label, duration in zip(row["ph_seq"].split(), row["ph_dur"].split(), strict=True):
@@ -94,4 +94,6 @@ def nangong_yan_yu(data: Path) -> Iterator[Utterance]:
             yield Utterance(row["name"], voice, "sung", split, RECORDED_BANDWIDTH, phrase, frames)
 
 
-RECORDINGS = {source.__name__: source for source in (nangong_yan_yu, hitsuboku_kumi, kathleen)}
+RECORDINGS: dict[str, Callable[[Path], Iterator[Utterance]]] = {
+    source.__name__: source for source in (nangong_yan_yu, hitsuboku_kumi, kathleen)
+}

@@ -14,7 +14,9 @@ from descant.lyrics.phonemes import Language, Syllable
 
 # Every voice auditions with the same words, so that their results can be compared.
 AUDITION: dict[Language, str] = {
-    "en": "she keeps a little boat beside the bridge and watches yellow leaves fall through the rain",
+    "en": (
+        "she keeps a little boat beside the bridge and watches yellow leaves fall through the rain"
+    ),
     "zh": "我们坐在窗前看着雪花飘落 想起去年春天走过的那条小河",
 }
 

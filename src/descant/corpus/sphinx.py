@@ -12,13 +12,11 @@ from descant.lyrics.phonemes import SILENCE, Syllable
 from descant.phrase.model import Phone, Phrase, syllable_phones
 from descant.phrase.timing import whole_frames
 
-_NEAREST_ENGLISH = dict(
-    pair.split(":")
-    for pair in (
-        "ax:ah a:aa e:eh i:iy o:ao u:uw ue:iy eo:ah ii:ih ir:er yv:y rz:r dx:d "
-        "jy:jh qy:ch zr:jh cr:ch dz:z ts:s hx:hh xy:sh sr:sh"
-    ).split()
+_PAIRS = (
+    "ax:ah a:aa e:eh i:iy o:ao u:uw ue:iy eo:ah ii:ih ir:er yv:y rz:r dx:d "
+    "jy:jh qy:ch zr:jh cr:ch dz:z ts:s hx:hh xy:sh sr:sh"
 )
+_NEAREST_ENGLISH = dict(pair.split(":") for pair in _PAIRS.split())
 _WINDOW_LAG = 1  # its frames are stamped at the start of their 25 ms, and ours at the centre
 
 

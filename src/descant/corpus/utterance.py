@@ -16,7 +16,6 @@ from descant.files import atomic
 from descant.phrase import Phone, Phrase
 
 FORMAT = "1"
-SUNG_LOUDNESS = -2.6  # of an average vowel; every utterance is brought to it
 Kind = Literal["synthetic", "spoken", "sung"]
 
 

@@ -7,21 +7,21 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from descant.audio.frames import NOISE_BANDS, SILENT, Frames, band_centres
-from descant.corpus.utterance import SUNG_LOUDNESS, Utterance
+from descant.audio.frames import NOISE_BANDS, SILENT, SUNG_LOUDNESS, Frames, band_centres
+from descant.corpus.utterance import Utterance
 from descant.lyrics.phonemes import BREATH, MANNER, SONORANTS, Syllable
 from descant.phrase import Phone, Phrase
-from descant.phrase.expression import Style, dynamics_curve, ease, pitch_curve, smooth
+from descant.phrase.expression import Style, dynamics_curve, ease, per_frame, pitch_curve, smooth
 from descant.phrase.timing import fit_to_notes
 from descant.score.model import MEZZO_FORTE
 
-_CONSONANT_FRAMES = (5, 14)
+_CONSONANT_FRAMES = (4, 12)
 _BREATH_FRAMES = 32
-_BREATH_LOUDNESS = SUNG_LOUDNESS - 3.6
-# The mean shape of a recorded breath: natural-log amplitude at each frequency.
-_BREATH_SHAPE = ([0, 300, 900, 1600, 3000, 5000, 11_000], [0.6, 0.6, 1.3, 1.7, 0.8, -0.3, -1.2])
+_BREATH_LOUDNESS = SUNG_LOUDNESS - 3.8
+# Roughly the shape of a recorded breath: natural-log amplitude at each frequency.
+_BREATH_SHAPE = ([0, 300, 900, 1600, 3000, 5000, 11_000], [0.0, 0.2, 0.5, 0.5, 0.3, -0.6, -1.5])
 # The most noise that a sung vowel has.
-_VOWEL_NOISE = ([0, 1000, 3000, 5000, 8000, 11_000], [0.03, 0.05, 0.15, 0.35, 0.7, 0.9])
+_VOWEL_NOISE = ([0, 1000, 3000, 5000, 8000, 11_000], [0.06, 0.1, 0.3, 0.6, 0.9, 1.0])
 
 
 def _per_band(points: tuple[Sequence[float], Sequence[float]], centres: Tensor) -> Tensor:
@@ -104,9 +104,9 @@ def _shape_loudness(phrase: Phrase, loudness: np.ndarray) -> np.ndarray:
             shape[first:last] -= 2.0 * (1 - ease(time[::-1] / min(len(time) / 2, 22))) ** 3
     gain = np.interp(np.arange(phrase.length), times, gains).clip(-1, 1.6)
     # A weak syllable's vowel is raised in full, and its hiss by half.
-    sonorant = np.repeat([p.name in SONORANTS for p in phrase.phones], np.diff(phrase.edges))
+    sonorant = per_frame(phrase, [p.name in SONORANTS for p in phrase.phones])
     loudness = loudness + gain * (0.5 + 0.5 * smooth(sonorant * 1.0, 3))
-    vowel = np.repeat([p.is_vowel for p in phrase.phones], np.diff(phrase.edges))
+    vowel = per_frame(phrase, [p.is_vowel for p in phrase.phones])
     loudness = np.minimum(loudness, SUNG_LOUDNESS - 0.25 + 0.4 * smooth(vowel * 1.0, 5)) + shape
     for phone, first, last in sounds:
         time = np.arange(last - first) + 1.0
@@ -153,7 +153,7 @@ def warp(
     frames = source.frames.at(torch.from_numpy(_positions(phrase, source, indices)).float())
 
     def where(chosen: Sequence[bool]) -> Tensor:
-        return torch.from_numpy(np.repeat(chosen, np.diff(phrase.edges))).float()
+        return torch.from_numpy(per_frame(phrase, chosen)).float()
 
     vowel = where([phone.is_vowel for phone in phrase.phones])
     sung = where([phone.name in SONORANTS for phone in phrase.phones])

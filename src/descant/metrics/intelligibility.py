@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 import torch
+from rapidfuzz.distance import Levenshtein
 
 from descant.audio.files import resample
 from descant.lyrics.mandarin import toneless_pinyin
@@ -51,16 +52,9 @@ def units(text: str, language: Language) -> list[str]:
     return re.findall(r"[^\W_]+", re.sub(r"['’]", "", text.lower()))
 
 
-def edit_distance(truth: Sequence[str], heard: Sequence[str]) -> int:
-    row = list(range(len(heard) + 1))
-    for count, wanted in enumerate(truth, 1):
-        above, row = row, [count]
-        for index, got in enumerate(heard):
-            row.append(min(above[index] + (wanted != got), above[index + 1] + 1, row[-1] + 1))
-    return row[-1]
-
-
 def error_rate(truths: Sequence[str], heard: Sequence[str], language: Language) -> float:
     """All errors over all words."""
     pairs = [(units(a, language), units(b, language)) for a, b in zip(truths, heard, strict=True)]
-    return sum(edit_distance(*pair) for pair in pairs) / sum(len(truth) for truth, _ in pairs)
+    return sum(Levenshtein.distance(*pair) for pair in pairs) / sum(
+        len(truth) for truth, _ in pairs
+    )

@@ -1,5 +1,6 @@
 """From notes to the curves that a singer makes of them: pitch and dynamics."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,6 +36,11 @@ def midi_to_hz(pitch: np.ndarray) -> np.ndarray:
 
 def hz_to_midi(hz: np.ndarray) -> np.ndarray:
     return 69 + 12 * np.log2(hz / 440)
+
+
+def per_frame(phrase: Phrase, values: Sequence[float]) -> np.ndarray:
+    """One value for each phone, repeated over its frames."""
+    return np.repeat(values, np.diff(phrase.edges))
 
 
 def ease(position: np.ndarray) -> np.ndarray:
@@ -98,7 +104,7 @@ def pitch_curve(phrase: Phrase, style: Style, random: np.random.Generator) -> np
         pitch[near] += way
         depth[note.start : note.end] = _vibrato_depth(note)[: max(phrase.length - note.start, 0)]
         before = note
-    dips = np.repeat([_DIPS.get(MANNER[p.name], 0.0) for p in phrase.phones], np.diff(phrase.edges))
+    dips = per_frame(phrase, [_DIPS.get(MANNER[p.name], 0.0) for p in phrase.phones])
     rate = style.vibrato_rate * (1 + 0.05 * wander(phrase.length, 40, random))
     wave = np.sin(2 * np.pi * (rate.cumsum() / FRAME_RATE + random.uniform()))
     depth = smooth(depth, 13) * (1 + 0.12 * wander(phrase.length, 35, random))

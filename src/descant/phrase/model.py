@@ -57,6 +57,11 @@ class Phrase:
             raise ValueError("this phrase has no timing yet")
         return list(accumulate(self.durations, initial=0))
 
+    @property
+    def vowel_onsets(self) -> list[int]:
+        starts = zip(self.edges, self.phones, strict=False)
+        return [start for start, phone in starts if phone.is_vowel and not phone.slur]
+
     def timed(self, durations: Sequence[int]) -> Self:
         return replace(self, durations=tuple(int(frames) for frames in durations))
 

@@ -9,7 +9,7 @@ class PriorSingerConfig:
     heads: int = 3
     encoder_layers: int = 2
     reach: int = 4  # tokens that each token attends to on either side; 0 for all of them
-    dilations: tuple[int, ...] = (1, 2, 4, 1, 1)  # of the blocks that shape the prior's frames
+    dilations: tuple[int, ...] = (1, 2, 4, 1)  # of the blocks that shape the prior's frames
     stem: tuple[int, ...] = (4, 2)  # bands and frames in each of the denoiser's first cells
     channels: tuple[int, ...] = (24, 48, 64)  # of each U-Net level, and then of the transformers
     transformers: int = 2

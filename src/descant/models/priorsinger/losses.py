@@ -8,12 +8,22 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
+from descant.audio.frames import (
+    BANDS,
+    NOISE_BANDS,
+    SUNG_LOUDNESS,
+    Frames,
+    band_centres,
+    valid_features,
+)
 from descant.layers.flow import on_path
 from descant.layers.search import monotonic_alignment
 from descant.lyrics.phonemes import PHONEME_IDS, SILENCE
 from descant.models.inputs import Tokens
 from descant.models.priorsinger.denoiser import ROWS
 from descant.models.priorsinger.model import RESIDUAL_SCALE, PriorSinger
+from descant.phrase import Phrase
+from descant.phrase.expression import smooth
 
 
 class Batch(NamedTuple):
@@ -24,6 +34,19 @@ class Batch(NamedTuple):
     curves: Tensor  # (T, CURVE_FEATURES)
     features: Tensor  # (T, FEATURES)
     weights: Tensor  # (T, FEATURES) how much each counts; nothing above the valid bandwidth
+
+
+def feature_weights(phrase: Phrase, frames: Frames, bandwidth: float) -> Tensor:
+    """How much each value counts: most where words are told apart, least where nothing sounds."""
+    formants = torch.where(band_centres() < 5000, 1.3, 0.6)
+    columns = torch.cat([formants, torch.full((NOISE_BANDS,), 0.8), torch.tensor([8.0, 1.0])])
+    changes = np.zeros(len(frames))
+    changes[phrase.edges[:-1]] = 1
+    moving = torch.from_numpy(0.4 + 0.6 * (12 * smooth(changes, 25)).clip(max=1)).float()
+    weights = moving[:, None] * (columns * valid_features(bandwidth))
+    audible = ((frames.loudness - SUNG_LOUDNESS + 5.5) / 2.5).clamp(0.05, 1)
+    weights[:, : BANDS + NOISE_BANDS] *= audible[:, None]
+    return weights
 
 
 @torch.no_grad()
@@ -44,10 +67,10 @@ def search_alignment(means: Tensor, batch: Batch) -> Tensor:
     return durations
 
 
-def _distance(guess: Tensor, batch: Batch) -> Tensor:
+def distance(guess: Tensor, features: Tensor, weights: Tensor) -> Tensor:
     # Squared for small errors and linear for large ones, so that bad labels blur the prior less.
-    errors = functional.smooth_l1_loss(guess, batch.features, reduction="none", beta=0.3)
-    return (errors * batch.weights).sum() / batch.weights.sum()
+    errors = functional.smooth_l1_loss(guess, features, reduction="none", beta=0.3)
+    return (errors * weights).sum() / weights.sum()
 
 
 def _diffusion_loss(model: PriorSinger, prior: Tensor, batch: Batch) -> Tensor:
@@ -74,8 +97,9 @@ def losses(model: PriorSinger, batch: Batch, diffusion: bool = True) -> dict[str
     misses = (encoder.log_durations(hidden) - durations.log()).square() * sung[tokens.mask]
     found = {
         "duration": 0.1 * misses.mean(),
-        "search": 0.1 * _distance(means.repeat_interleave(durations, dim=0), batch),
-        "prior": _distance(prior, batch),
+        "search": 0.1
+        * distance(means.repeat_interleave(durations, dim=0), batch.features, batch.weights),
+        "prior": distance(prior, batch.features, batch.weights),
     }
     if diffusion:
         found["diffusion"] = _diffusion_loss(model, prior.detach(), batch)

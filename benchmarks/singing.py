@@ -1,0 +1,143 @@
+"""How clear, how well in tune and how pleasant `descant.sing` is, on words and tunes never trained on.
+
+python benchmarks/singing.py DATA [--steps N] [--tuning]
+"""
+
+import argparse
+import itertools
+from dataclasses import replace
+from fractions import Fraction
+from pathlib import Path
+
+import numpy as np
+import parselmouth
+
+import descant
+from descant.corpus.splits import score_split
+from descant.lyrics import guess_language, spell_syllables, split_words
+from descant.metrics.aesthetics import content_enjoyment
+from descant.metrics.intelligibility import error_rate, hear
+from descant.score import Line, Score, TempoMap, read_score
+from descant.voices import shipped_voices
+
+RATE = 44_100
+TUNING_LINES = 12  # the first of each language's lines; the rest are for final figures
+
+
+def songs(data, split):
+    for path in sorted(data.glob("lieder/*.mxl")):
+        if score_split(path.stem) == split:
+            score = read_score(path)
+            words = [note.word for note in score.lines[0].notes if note.lyric and note.starts_word]
+            if guess_language(words) == "en":
+                yield score
+
+
+def excerpt(score, notes, shift=0):
+    """Some notes as a score of their own, after one beat of rest."""
+    start = notes[0].onset - 1
+    moved = tuple(replace(n, onset=n.onset - start, pitch=n.pitch + shift) for n in notes)
+    tempo = TempoMap(((Fraction(0), score.tempo.bpm(notes[0].onset)),))
+    return Score((Line("Voice", moved),), tempo)
+
+
+def seconds(score):
+    return score.tempo.seconds(score.lines[0].notes[-1].end)
+
+
+def opening(score):
+    """A song's first phrase as written: five words or more, up to a rest, a stop or 10 s."""
+    notes, words = score.lines[0].notes, []
+    for index, note in enumerate(notes):
+        if note.lyric and note.starts_word:
+            before = notes[index - 1]
+            written = next((n.lyric for n in reversed(notes[:index]) if n.lyric), "")
+            pause = note.onset > before.end or written[-1:] in ",.;:!?"
+            if len(words) >= 5 and (pause or seconds(excerpt(score, notes[:index])) > 10):
+                return excerpt(score, notes[:index]), " ".join(words)
+            words.append(note.word)
+    return excerpt(score, notes), " ".join(words)
+
+
+def set_line(text, language, tunes, voice):
+    """A line on the next real melody that holds it in 10 s, moved to the middle of a voice."""
+    pieces = [
+        (piece, word, not index)
+        for word in split_words(text)
+        for index, piece in enumerate(spell_syllables(word, language))
+    ]
+    for song in tunes:
+        waiting, notes = list(pieces), []
+        for note in song.lines[0].notes:
+            if note.lyric and not waiting:
+                break
+            if note.lyric:
+                lyric, word, starts = waiting.pop(0)
+                note = replace(note, lyric=lyric, word=word, starts_word=starts)
+            notes.append(note)
+        shift = round((voice.lowest + voice.highest) / 2 - np.mean([n.pitch for n in notes]))
+        if not waiting and seconds(score := excerpt(song, notes, shift)) <= 10:
+            return score
+    raise ValueError(f"no melody holds {text}")
+
+
+def tuning(samples, score):
+    """Whether each frame is within 50 cents: early in every note, and late in the long ones."""
+    track = parselmouth.Sound(samples.astype(float), RATE).to_pitch_ac(0.01, 65, pitch_ceiling=1400)
+    times, hz = track.xs(), track.selected_array["frequency"]
+    pitch = 69 + 12 * np.log2(np.maximum(hz, 1) / 440)
+    early, late = [], []
+    for note in score.lines[0].notes:
+        start, end = score.tempo.seconds(note.onset), score.tempo.seconds(note.end)
+        place, good = (times - start) / (end - start), np.abs(pitch - note.pitch) <= 0.5
+        early += list(good[(place >= 0.1) & (place <= 0.5)])
+        if end - start >= 1.5:
+            late += list(good[(place > 0.5) & (times < end - 0.3)])
+    return early, late
+
+
+def cases(data, for_tuning):
+    """For each set: its language, and its (score, words, voice) cases."""
+    held_out, voices = list(songs(data, "tune" if for_tuning else "test")), shipped_voices()
+    found = {}
+    for language in ("en", "zh"):
+        lines = (Path(__file__).parent / f"lines/{language}.txt").read_text("utf-8").splitlines()
+        lines = lines[:TUNING_LINES] if for_tuning else lines[TUNING_LINES:]
+        tunes = itertools.cycle(held_out)
+        found[language] = (
+            language,
+            [
+                (set_line(line, language, tunes, voice), line, voice.name)
+                for line, voice in zip(lines, itertools.cycle(voices))
+            ],
+        )
+    found["songs"] = "en", [(*opening(song), None) for song in held_out]
+    return found
+
+
+def measure(name, language, chosen, listen=True, **options):
+    clips = [descant.sing(score, voice=voice, **options).samples for score, _, voice in chosen]
+    tuned = [tuning(clip, score) for clip, (score, _, _) in zip(clips, chosen, strict=True)]
+    early, late = (np.mean(np.concatenate(part)) for part in zip(*tuned, strict=True))
+    enjoyment = np.array([content_enjoyment(clip, RATE) for clip in clips])
+    row = f"{name}: {len(clips)} lines, in tune {early:.1%} (ends of long notes {late:.1%}), "
+    row += f"CE {enjoyment.mean():.2f}"
+    if chosen[0][2]:
+        row += f" (S A T B: {' '.join(f'{enjoyment[i::4].mean():.2f}' for i in range(4))})"
+    if listen:
+        truths, heard = [text for _, text, _ in chosen], hear(clips, RATE, language)
+        row += f", errors {error_rate(truths, heard, language):.1%}"
+        for truth, words, (_, _, voice) in zip(truths, heard, chosen, strict=True):
+            if error_rate([truth], [words], language):
+                print(f"    {voice or ''} {truth} -> {words}")
+    print(row, flush=True)
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("data", type=Path)
+    parser.add_argument("--steps", type=int)
+    parser.add_argument("--tuning", action="store_true", help="use the sets that may be tuned on")
+    args = parser.parse_args()
+    for name, (language, chosen) in cases(args.data, args.tuning).items():
+        measure(name, language, chosen, **({} if args.steps is None else {"steps": args.steps}))

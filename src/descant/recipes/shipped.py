@@ -1,0 +1,27 @@
+"""Every shipped weight and voice, from a packed corpus. Each stage resumes from its checkpoint."""
+
+from pathlib import Path
+
+from descant.corpus.sampler import Corpus
+from descant.recipes.aligner import realign, train_aligner
+from descant.recipes.melodisinger import train_melodisinger
+from descant.recipes.priorsinger import train_priorsinger
+from descant.recipes.speaker import Singers, train_speaker_encoder
+from descant.recipes.voices import cast_voices
+
+
+def train_all(corpus_folder: Path, out: Path, scale: float = 1.0, size: str = "small") -> None:
+    """Fill `out / "weights"` and `out / "shipped"`. `scale` multiplies every stage's steps."""
+    corpus, runs, weights = Corpus.load(corpus_folder), out / "runs", out / "weights"
+    encoder = train_speaker_encoder(corpus, runs, scale)
+    encoder.save(weights / "speaker")
+    aligner = train_aligner(corpus, runs, scale)
+    aligner.save(weights / "aligner")
+    corpus = Corpus(
+        [realign(one, aligner) if one.kind != "sung" else one for one in corpus.utterances]
+    )
+    singers = Singers(corpus, encoder)
+    cast_voices(singers, out / "shipped")
+    singer = train_priorsinger(singers, runs, scale, size)
+    singer.save(weights / "priorsinger")
+    train_melodisinger(singers, singer, runs, scale, size).save(weights / "melodisinger")

@@ -1,0 +1,45 @@
+"""One phrase to sound."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+
+from descant.audio.frames import HOP, Frames
+from descant.audio.vocoder import synthesise
+from descant.models.priorsinger import PriorSinger
+from descant.models.weights import best_device
+from descant.phrase import Phrase
+from descant.phrase.expression import Style, pitch_curve
+from descant.voices import WEIGHTS, Voice
+
+
+@dataclass(frozen=True)
+class SungPhrase:
+    phrase: Phrase  # with its timing
+    frames: Frames
+    samples: np.ndarray  # mono, at 44.1 kHz, silent at both ends
+
+
+@cache
+def priorsinger() -> PriorSinger:
+    return PriorSinger.load(WEIGHTS / "priorsinger").to(best_device())
+
+
+@torch.inference_mode()
+def render_phrase(
+    phrase: Phrase, voice: Voice, seed: int, *, steps: int = 0, vibrato: float = 1.0
+) -> SungPhrase:
+    """Sing a phrase. `vibrato` scales the voice's own; `steps` are the denoiser's."""
+    speaker, generator = torch.tensor(voice.vector), torch.Generator().manual_seed(seed)
+    if phrase.durations is None:
+        phrase = priorsinger().time(phrase, speaker)
+    style = Style(vibrato=voice.vibrato * vibrato, vibrato_rate=voice.vibrato_rate)
+    f0 = torch.from_numpy(pitch_curve(phrase, style, np.random.default_rng(seed))).float()
+    frames = priorsinger().render(phrase, f0, speaker, steps, generator)
+    samples = synthesise(frames, generator).numpy()
+    fade = np.linspace(0, 1, HOP // 2, dtype=np.float32)  # phrases are added, so no join can click
+    samples[: len(fade)] *= fade
+    samples[-len(fade) :] *= fade[::-1]
+    return SungPhrase(phrase, frames, samples)

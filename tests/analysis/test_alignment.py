@@ -1,0 +1,65 @@
+import numpy as np
+import pytest
+import torch
+
+from descant.analysis.alignment import Hearing, Lyric, force_align, phrase_of
+from descant.analysis.finding import find_lyrics
+from descant.analysis.notes import pseudo_midi
+from descant.audio.frames import BANDS, NOISE_BANDS, Frames
+from descant.errors import DescantError
+from descant.lyrics import syllables_of
+from descant.lyrics.phonemes import PHONEME_IDS, PHONEMES
+from descant.phrase.expression import midi_to_hz
+
+
+def lyrics(text):
+    return [Lyric.of(word, syllables_of(word)) for word in text.split()]
+
+
+def planted(text, intro=50, seed=0):
+    """Noisy scores with a known path through the words, and the start of each word."""
+    random, columns, starts = np.random.default_rng(seed), [0] * intro, []
+    for word in lyrics(text):
+        starts.append(len(columns))
+        for phone in word.phones:
+            columns += [PHONEME_IDS[phone.name]] * random.integers(5, 40 if phone.is_vowel else 9)
+        columns += [0] * random.choice([0, 30])
+    scores = random.uniform(-7, -3, (len(columns), len(PHONEMES)))
+    scores[np.arange(len(columns)), columns] = 0
+    scores = np.column_stack([scores, scores[:, 0], scores[:, 0].clip(min=-1.6)])
+    return Hearing(scores, np.full(len(columns), -2.0)), starts
+
+
+LINE = "we walked along the shore"
+
+
+def test_a_long_song_after_a_long_intro_is_followed_to_its_end():
+    text = " ".join([LINE, "by fields of green"] * 30)  # more states than are kept at once
+    hearing, starts = planted(text, intro=3000)
+    words = force_align(hearing, lyrics(text))
+    assert [word.start for word in words] == starts
+    assert sum(phrase_of(words, 3010, 3500).durations) == 490
+
+
+def test_a_line_is_found_each_time_that_it_comes():
+    hearing, starts = planted(f"by fields of green {LINE} under bright stars {LINE} home")
+    places = find_lyrics(hearing, lyrics(LINE), "take.wav")
+    assert [words[0].start for words in places] == [starts[4], starts[12]]
+
+
+def test_wrong_lyrics_are_refused_with_their_words_and_time():
+    with pytest.raises(DescantError, match=r"take\.wav, at \d+\.\d s: .*jumping"):
+        find_lyrics(planted(LINE)[0], lyrics("five jumping fish"), "take.wav")
+    with pytest.raises(DescantError, match="too short"):
+        find_lyrics(planted(LINE)[0][:20], lyrics(LINE), "take.wav")
+
+
+def test_pseudo_midi_folds_vibrato_scoops_and_tuning_into_notes():
+    pitch = np.repeat([60.0, 64, 64, 62], 60) + 0.4 + 0.45 * np.sin(np.arange(240) * 0.35)
+    pitch[:5] -= 1.5
+    ones = torch.ones(240)
+    f0 = torch.from_numpy(midi_to_hz(pitch))
+    frames = Frames(torch.zeros(240, BANDS), torch.zeros(240, NOISE_BANDS), ones, ones, f0)
+    notes = pseudo_midi(frames, onsets=[120])
+    assert [note.pitch for note in notes] == pytest.approx([60.4, 64.4, 64.4, 62.4], abs=0.1)
+    assert [note.start for note in notes] == pytest.approx([0, 60, 120, 180], abs=4)
