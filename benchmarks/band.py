@@ -68,7 +68,10 @@ def variants(voice, random):
     yield "alone", voice
     for name, (sound, levels) in added.items():
         for level in levels:
-            yield f"{name}, {level} dB", voice + sound * voice.std() / sound.std() * 10 ** (level / 20)
+            yield (
+                f"{name}, {level} dB",
+                voice + sound * voice.std() / sound.std() * 10 ** (level / 20),
+            )
 
 
 def main(data):
@@ -83,11 +86,12 @@ def main(data):
         if not path.name.startswith("en-tenor"):  # kept for final figures
             for name, samples in variants(read_mono(path, RATE), random):
                 judge(name, samples)
-    for path in sorted((data / "nangong-yan-yu").glob("*/wavs/*"))[::4]:
+    for path in sorted((data / "nangong-yan-yu").glob("*/wavs/*")):
         judge("Nangong Yan & Yu, alone", read_mono(path, RATE))
     for name, rows in results.items():
         refused, levels = zip(*rows, strict=True)
-        print(f"{name:26} {sum(refused):3} of {len(rows):3}  {min(levels):4.0f} to {max(levels):4.0f} dB")
+        spread = f"{min(levels):.0f} to {max(levels):.0f} dB"
+        print(f"{name:26} {sum(refused):3} of {len(rows):3}  {spread}")
 
 
 if __name__ == "__main__":

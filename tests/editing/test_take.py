@@ -112,3 +112,17 @@ def test_a_file_that_is_cut_short(tmp_path, suffix, size):
     path.write_bytes(path.read_bytes()[:size])
     with pytest.raises(DescantError, match="export it"):
         read_take(path)
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".aiff", ".ogg", ".mp3"])
+def test_a_tagged_take_in_another_format(tmp_path, suffix):
+    source, target = tmp_path / "take.flac", tmp_path / f"out{suffix}"
+    tone = 0.5 * np.sin(np.arange(RATE) / 20)
+    with soundfile.SoundFile(source, "w", RATE, 1, "PCM_24") as file:
+        for name in ("title", "artist", "album", "date", "license", "tracknumber", "genre"):
+            setattr(file, name, "Take 7")
+        file.write(tone)
+    read_take(source).write(target, [])
+    with soundfile.SoundFile(target) as file:
+        assert suffix in (".ogg", ".mp3") or file.title == "Take 7"
+        assert (file.read() - tone).std() < 0.02

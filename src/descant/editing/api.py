@@ -77,6 +77,8 @@ def edit(
     editor = Editor(read_take(take), inputs, backing)
     lossy = output is not None and editor.take.subtype_for(output) is None
     if backing is not None:
+        if editor.take.channels > 2:
+            raise DescantError(f"{take}: --backing needs a mono or stereo take; leave it out")
         with open_audio(backing):  # a bad file is refused now, not after the work
             pass
 

@@ -17,7 +17,7 @@ _HZ = np.fft.rfftfreq(_SIZE, 1 / _RATE)
 _STEP = 4  # frames
 _REACH = 6  # frames on each side of a window's centre whose pitch it hears
 _WIDTH = 19.0  # Hz on each side of a harmonic
-_LOWEST = 40.0  # Hz
+_LOWEST, _BELTED = 40.0, 500.0  # Hz
 _ECHO_FALL = 22.0  # dB a second
 _LOUDEST_HUM = -28.0  # dB against the voice; a louder steady tone is a drone or a held chord
 _RUMBLE = 1e-3  # the most in one bin, against the whole voice
@@ -43,8 +43,10 @@ def foreign_sound(samples: np.ndarray, frames: Frames) -> np.ndarray:
     voice = np.average(levels, weights=np.sqrt(levels) + 1e-30) + 1e-30
 
     lowest, highest = 0.99 * pitches.min(1)[:, None], 1.01 * pitches.max(1)[:, None]
-    harmonic = (_HZ + _WIDTH) // lowest
-    echo = power * ((harmonic >= 1) & (harmonic * highest >= _HZ - _WIDTH))
+    # On a belted note the tracker may follow the second harmonic, so the octave below counts too.
+    parts = np.where(highest > _BELTED, 2, 1)
+    harmonic = (_HZ + _WIDTH) * parts // lowest
+    echo = power * ((harmonic >= 1) & (harmonic * highest / parts >= _HZ - _WIDTH))
     fall = 10 ** (-_ECHO_FALL / 10 * _STEP / FRAME_RATE)
     for step in range(1, len(echo)):
         np.maximum(echo[step], echo[step - 1] * fall, out=echo[step])

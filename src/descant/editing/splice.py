@@ -37,9 +37,11 @@ def _likeness(one: np.ndarray, other: np.ndarray) -> np.ndarray:
     return (one * other).sum(-1) / np.sqrt((one**2).sum(-1) * (other**2).sum(-1) + 1e-30)
 
 
-def _in_phase(take: Take, sound: _Sound, infill: Infill, start: int, end: int) -> np.ndarray:
-    """For each of the infill's frames, the samples to shift by; the last item is the polarity."""
-    frames, hop = infill.frames, take.rate / FRAME_RATE
+def _in_phase(
+    take: Take, sound: _Sound, infill: Infill, start: int, end: int
+) -> tuple[np.ndarray, int]:
+    """The samples to shift each frame by, and the polarity, that meet the take at both edges."""
+    frames = infill.frames
     periods = take.rate / frames.f0.numpy()
     steps = np.linspace(-0.5, 0.5, 101)
     shifts, fits = [], []
@@ -61,8 +63,7 @@ def _in_phase(take: Take, sound: _Sound, infill: Infill, start: int, end: int) -
     # The drift of up to half a cycle would bend the pitch, so it hides in consonants where it can.
     hiding = 1.01 - frames.voicing.numpy()
     hiding[: MARGIN + 1] = hiding[-MARGIN + 1 :] = 0
-    drift = np.clip(drift, -hop * (end - start) / 4, hop * (end - start) / 4)
-    return np.append(head + drift * hiding.cumsum() / hiding.sum(), sign)
+    return head + drift * hiding.cumsum() / hiding.sum(), sign
 
 
 def _placing(old: np.ndarray, lead: int, rate: int) -> list[tuple[float, int]]:
@@ -105,7 +106,7 @@ def splice(take: Take, infill: Infill, start: int, end: int, random: np.random.G
 
     fine = resample(infill.samples, SAMPLE_RATE, rate * _OVERSAMPLING)
     sound = _Sound(fine, (start - MARGIN) * hop)
-    *shifts, sign = _in_phase(take, sound, infill, start, end)
+    shifts, sign = _in_phase(take, sound, infill, start, end)
     shifted = positions + np.interp(positions, sound.origin + hop * np.arange(len(shifts)), shifts)
     near = take.read(low - _PLACING * rate, min(high, low + _ROOM * rate) + _PLACING * rate)
     placing = _placing(near, take.lead, rate) if take.channels > 1 else [(1.0, 0)]

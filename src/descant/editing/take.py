@@ -25,6 +25,7 @@ SUFFIXES = tuple(LOSSLESS | FORMATS)
 _CONTAINERS = LOSSLESS | {".ogg": "OGG", ".mp3": "MP3"}
 _BITS = {"PCM_U8": 8, "PCM_S8": 8, "PCM_16": 16, "PCM_24": 24, "PCM_32": 32}
 _DTYPES = dict.fromkeys(_BITS, "int32") | {"FLOAT": "float32", "DOUBLE": "float64"}
+_MP3_RATES = (8_000, 11_025, 12_000, 16_000, 22_050, 24_000, 32_000, 44_100, 48_000)
 _UNKNOWN_SIZE = 0x7FFF0000  # and above: what programs that write to a pipe put in the header
 _SILENT = 1e-4  # -80 dB
 _SHORTEST = 0.1  # seconds
@@ -95,8 +96,10 @@ class Take:
         if (suffix := Path(path).suffix.lower()) not in SUFFIXES:
             raise DescantError(f"{path}: end the name with one of {' '.join(SUFFIXES)}")
         if suffix not in LOSSLESS:
-            if self.channels > 2 or self.rate > 48_000:
-                raise DescantError(f"{path}: {suffix} can't hold this take; write a .wav")
+            if suffix == ".mp3" and (self.channels > 2 or self.rate not in _MP3_RATES):
+                raise DescantError(
+                    f"{path}: MP3 can't hold this rate and these channels; write a .wav"
+                )
             return None
         if self.subtype not in _DTYPES:  # decoded from a lossy file
             return "PCM_24" if suffix == ".flac" else "FLOAT"
