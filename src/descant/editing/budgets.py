@@ -1,5 +1,6 @@
 """The time that each change may use: MeloDISinger's budgets. Times are frames."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, product
@@ -9,6 +10,7 @@ import numpy as np
 from descant.analysis.alignment import AlignedWord, Lyric
 from descant.editing.diff import Change
 from descant.errors import DescantError
+from descant.lyrics.words import HAN
 from descant.phrase import FRAME_RATE
 
 FADE = 2  # the crossfade on each side of a span
@@ -37,7 +39,7 @@ def syllables(words: Sequence[Lyric | AlignedWord]) -> int:
 
 
 def wording(words: Sequence[Lyric | AlignedWord]) -> str:
-    return " ".join(word.text for word in words)
+    return re.sub(f"(?<=[{HAN}]) (?=[{HAN}])", "", " ".join(word.text for word in words))
 
 
 def _unhurried(words: Sequence[Lyric | AlignedWord]) -> float:

@@ -33,7 +33,10 @@ def _floor(around: np.ndarray, size: int) -> np.ndarray:
     quiet = power.sum(1).argsort()[: max(round(_QUIETEST * len(power)), 4)]
     # A take with no rest has only consonants to offer, but its floor shows between the harmonics.
     between = _smooth(np.quantile(power, _LOW, axis=0)) / -np.log1p(-_LOW)
-    return spectra[quiet] * np.sqrt((between / (_smooth(power[quiet].mean(0)) + 1e-30)).clip(max=1))
+    # The moments are given one colour, or a breath in one would make the floor flutter.
+    own = _smooth(power[quiet]) + 1e-30
+    colour = np.minimum(own.mean(0), between)
+    return spectra[quiet] * np.sqrt(colour / own)[:, None]
 
 
 def missing_floor(
