@@ -1,4 +1,4 @@
-"""How clear, how well in tune and how pleasant `descant.sing` is, on words and tunes never trained on.
+"""How clear, in tune and pleasant `descant.sing` is, on words and tunes never trained on.
 
 python benchmarks/singing.py DATA [--steps N] [--tuning]
 """

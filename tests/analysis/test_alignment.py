@@ -26,7 +26,7 @@ def planted(text, intro=50, seed=0):
         columns += [0] * random.choice([0, 30])
     scores = random.uniform(-7, -3, (len(columns), len(PHONEMES)))
     scores[np.arange(len(columns)), columns] = 0
-    scores = np.column_stack([scores, scores[:, 0], scores[:, 0].clip(min=-1.6)])
+    scores = np.column_stack([scores, scores[:, 0]])
     return Hearing(scores, np.full(len(columns), -2.0)), starts
 
 

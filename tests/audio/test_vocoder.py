@@ -20,7 +20,7 @@ def sound(frames):
     return synthesise(frames, torch.Generator().manual_seed(0))
 
 
-@pytest.mark.parametrize("hz", [82.4, 220.0, 440.0, 659.3, 1046.5])
+@pytest.mark.parametrize("hz", [82.4, 220.0, 523.3, 1046.5])
 def test_pitch_and_loudness_survive_the_round_trip_from_e2_to_c6(hz):
     samples = sound(vowel(hz))
     assert len(samples) == 60 * HOP

@@ -70,7 +70,7 @@ def test_synthesizer_v_changes_stand_where_the_file_puts_them(tmp_path):
 
 def test_a_missing_extra_is_named(tmp_path, monkeypatch):
     monkeypatch.setitem(sys.modules, "libresvip.plugins.vpr.vpr_converter", None)
-    with pytest.raises(DescantError, match=r"descant\[projects\]"):
+    with pytest.raises(DescantError, match=r"\.\[projects\]"):
         read_project(tmp_path / "a.vpr")
 
 

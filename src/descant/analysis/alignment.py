@@ -2,24 +2,33 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import pairwise
 
 import numpy as np
 import torch
 
-from descant.analysis.viterbi import Chain, best_path
+from descant.analysis.viterbi import State, best_path
 from descant.audio.frames import Frames
-from descant.lyrics.phonemes import BREATH, PHONEME_IDS, PHONEMES, SILENCE, Syllable
+from descant.lyrics.phonemes import BREATH, MANNER, PHONEME_IDS, PHONEMES, SILENCE, Syllable
 from descant.models.aligner import Aligner, aligner_input
+from descant.phrase.expression import smooth
 from descant.phrase.model import Phone, Phrase, syllable_phones
 
 _PAUSE, _OTHER = len(PHONEMES), len(PHONEMES) + 1  # extra columns: any pause, and other words
-_OTHER_COST = 1.6  # for each frame of singing that is left to words outside the lyrics
-_PAUSE_COST = 4.0
-_START_WEIGHT = 2.0
-_WORST = -7.0  # no frame counts for less, so one odd sound can't drag the path far
-# Singers, and above all singers in a second language, swap these freely.
-_ALIKE = "ax ah eo|aa a|ao o|eh e|iy i|uw u|ih iy|ih ax|aa ao|aa ah|ae eh|uh uw|t dx|d dx|hh hx|z s"
+_PAUSE_COST, _VOICED_PAUSE = 4.0, 3.5
+_STEADY = 0.35  # how much a frame counts in the middle of a long note
+_VOWEL_FRAMES, _CONSONANT_FRAMES = (4, 11), (2, 4)  # at the least, and usually
+_UNHURRIED = 1.0
+_START_WEIGHT = 1.5
+_SOFTEN = 0.8  # the network is surer of itself than unheard singers warrant
+# Singers swap these freely, and the network hears the English one in most real singing.
+_ALIKE = (
+    "ax ah eo|aa a ah|ae a|ao o ow|eh e ey|iy i ue ih|uw u uh|ih ax ii|ir er ii eo|aa ao|ae eh|"
+    "ay aa a|aw aa a|t dx d|hh hx|z s|sh sr xy|ch cr qy ts|jh zr jy dz|ts dz s|r rz|y yv|n ng m|"
+    "y iy i|w uw u"
+)
+_ALIKE_SHARE, _MANNER_SHARE, _LEAST_SHARE = 0.3, 0.025, 0.002
 
 
 @dataclass(frozen=True)
@@ -54,7 +63,7 @@ class AlignedWord:
 class Hearing:
     """What the aligner's network makes of a take, before it is told any words."""
 
-    scores: np.ndarray  # (T, phonemes + 2) log-likelihood, less that of the frame's best phoneme
+    scores: np.ndarray  # (T, phonemes + 1) log-likelihood, less that of the frame's best phoneme
     starts: np.ndarray  # (T,) log-odds that a phoneme starts
 
     def __getitem__(self, frames: slice) -> "Hearing":
@@ -66,54 +75,66 @@ class Hearing:
         return [(int(start), int(end)) for start, end in edges if end - start >= 10]
 
 
+@cache
+def _credit() -> np.ndarray:
+    """How far hearing one phoneme counts as hearing each other one."""
+    manners = np.array([MANNER[name].replace("diphthong", "vowel") for name in PHONEMES])
+    credit = np.where(manners[:, None] == manners, _MANNER_SHARE, _LEAST_SHARE)
+    for group in _ALIKE.split("|"):
+        members = [PHONEME_IDS[name] for name in group.split()]
+        credit[np.ix_(members, members)] = _ALIKE_SHARE
+    np.fill_diagonal(credit, 1)
+    return credit
+
+
 @torch.no_grad()
 def listen(aligner: Aligner, frames: Frames) -> Hearing:
-    logits, starts = (
-        part.cpu().numpy() for part in aligner(aligner_input(frames).to(aligner.device))
-    )
-    own = logits - logits.max(axis=1, keepdims=True)
-    scores = own.copy()
-    for group in _ALIKE.split("|"):
-        columns = [PHONEME_IDS[name] for name in group.split()]
-        best = own[:, columns].max(axis=1, keepdims=True)
-        scores[:, columns] = np.maximum(scores[:, columns], best - 0.7)
-    pause = own[:, [PHONEME_IDS[SILENCE], PHONEME_IDS[BREATH]]].max(axis=1)
-    scores = np.column_stack([scores, pause, np.maximum(pause, -_OTHER_COST)])
-    return Hearing(scores.clip(min=_WORST), starts)
+    logits, starts = aligner(aligner_input(frames).to(aligner.device))
+    likely = (_SOFTEN * logits).softmax(dim=1).cpu().numpy() @ _credit()
+    scores = np.log(likely / likely.max(axis=1, keepdims=True))
+    pause = scores[:, [PHONEME_IDS[SILENCE], PHONEME_IDS[BREATH]]].max(axis=1)
+    # The soft tail of a note sounds like a rest to the network, but it still has a pitch.
+    sounding = frames.voicing * (frames.loudness > frames.loudness.quantile(0.95) - 3.5)
+    pause = np.minimum(pause, -_VOICED_PAUSE * sounding.numpy())
+    return Hearing(np.column_stack([scores, pause]), starts.cpu().numpy())
 
 
-def _chain(words: Sequence[Lyric], outside: int) -> tuple[Chain, np.ndarray]:
+def _chain(words: Sequence[Lyric]) -> tuple[list[State], np.ndarray]:
     """The words' states, with a pause allowed after each, and each state's phone or gap."""
-    states: list[tuple[int, bool, bool, int, float, int]] = [(outside, True, False, 0, 0.0, 0)]
-    for number, word in enumerate(words, 1):
+    units = [[State(_OTHER, loops=True)]]
+    for word in words:
         for place, phone in enumerate(word.phones):
-            unit, least = states[-1][-1] + 1, 4 if phone.is_vowel else 2  # frames
-            for state in range(least):
-                skip = int(place == state == 0)
-                states.append(
-                    (PHONEME_IDS[phone.name], state == least - 1, not state, skip, 0.0, unit)
-                )
-        gap = (
-            (outside, True, True, 0, 0.0)
-            if number == len(words)
-            else (_PAUSE, True, True, 0, _PAUSE_COST)
-        )
-        states.append((*gap, states[-1][-1] + 1))
-    *columns, units = map(np.array, zip(*states, strict=True))
-    return Chain(*columns), units
+            column = PHONEME_IDS[phone.name]
+            least, usual = _VOWEL_FRAMES if phone.is_vowel else _CONSONANT_FRAMES
+            # A phone may jump some of its states, but earns a little for each that it goes through.
+            units.append(
+                [State(column, opens=True, skip=int(place == 0))]
+                + [State(column)] * (least - 2)
+                + [State(column, cost=-_UNHURRIED)] * (usual - least)
+                + [State(column, loops=True, skip=usual - least)]
+            )
+        units.append([State(_PAUSE, loops=True, opens=True, cost=_PAUSE_COST)])
+    units[-1] = [State(_OTHER, loops=True, opens=True)]
+    states = [state for unit in units for state in unit]
+    return states, np.repeat(np.arange(len(units)), [len(unit) for unit in units])
 
 
-def force_align(hearing: Hearing, words: Sequence[Lyric], whole: bool = True) -> list[AlignedWord]:
+def force_align(
+    hearing: Hearing, words: Sequence[Lyric], other: float = np.inf
+) -> list[AlignedWord]:
     """The words' best times, or none if there are too few frames to hold them.
 
-    Unless they are the `whole` lyrics, other singing may come before and after them.
+    Other singing may come before and after them, at the cost `other` for each of its frames.
     """
-    chain, units = _chain(words, _PAUSE if whole else _OTHER)
-    path = best_path(chain, hearing.scores, _START_WEIGHT * (hearing.starts + 2), ends=2)
+    chain, units = _chain(words)
+    scores = np.column_stack([hearing.scores, hearing.scores[:, _PAUSE].clip(min=-other)])
+    # One long vowel that is misheard must not outvote all the consonants around it.
+    moving = (4 * smooth(1 / (1 + np.exp(-hearing.starts.clip(min=-30))), 21)).clip(_STEADY, 1)
+    path = best_path(chain, scores * moving[:, None], _START_WEIGHT * (hearing.starts + 2), ends=2)
     if path is None:
         return []
     edges = np.searchsorted(units[path], np.arange(units[-1] + 1)).tolist()
-    along = hearing.scores[np.arange(len(path)), chain.column[path]]
+    along = scores[np.arange(len(path)), np.array([state.column for state in chain])[path]]
     aligned, first = [], 1
     for word in words:
         own = edges[first : first + len(word.phones) + 1]

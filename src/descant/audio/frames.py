@@ -5,10 +5,12 @@ from dataclasses import dataclass, fields, replace
 from functools import cache
 from typing import Self
 
+import numpy as np
 import torch
 from torch import Tensor
 
 from descant.phrase import FRAME_RATE
+from descant.phrase.expression import smooth
 
 SAMPLE_RATE = 44_100
 HOP = SAMPLE_RATE // FRAME_RATE
@@ -18,6 +20,7 @@ BANDS = 80
 NOISE_BANDS = 16
 FEATURES = BANDS + NOISE_BANDS + 2  # and loudness and voicing; F0 is kept apart
 SUNG_LOUDNESS = -2.6  # of an average vowel, as the models know it
+RECORDED_BANDWIDTH = 18_000.0  # Hz; the training recordings hold little above it
 SILENT = -11.0  # the lowest loudness, about -95 dB
 
 # Networks see each part with about zero mean and unit spread.
@@ -54,6 +57,21 @@ class Frames:
     def louder(self, gain: Tensor | float) -> Self:
         """Add to the loudness, in natural-log units."""
         return replace(self, loudness=(self.loudness + gain).clamp(min=SILENT))
+
+    def sharpened(self, amount: Tensor | float) -> Self:
+        """With deeper formants. A prior is an average over many, which flattens them."""
+        narrow, wide = (self.envelope - self.envelope @ band_smoothing(n) for n in (9, 29))
+        return replace(self, envelope=self.envelope + amount * (narrow + 0.2 * wide))
+
+    def faded_above(self, bandwidth: float) -> Self:
+        """With quiet noise in place of the bands that a model has never been shown."""
+        valid = int((band_centres() <= bandwidth).sum())
+        envelope, aperiodicity = self.envelope.clone(), self.aperiodicity.clone()
+        envelope[:, valid:] = envelope[:, valid - 1, None] - 0.4 * torch.arange(
+            1, BANDS - valid + 1
+        )
+        aperiodicity[:, band_centres(NOISE_BANDS) > bandwidth] = 1
+        return replace(self, envelope=envelope, aperiodicity=aperiodicity)
 
     def levelling_gain(self) -> float:
         """What `louder` needs to bring this voice to the level that the models know."""
@@ -114,6 +132,12 @@ def band_weights(bands: int, fft_size: int = FFT_SIZE) -> Tensor:
     """The (bands, bins) triangles that interpolate from bands to FFT bins."""
     position = band_position(torch.linspace(0, NYQUIST, fft_size // 2 + 1), bands)
     return (1 - (position - torch.arange(bands)[:, None]).abs()).clamp(min=0)
+
+
+@cache
+def band_smoothing(width: int) -> Tensor:
+    """The (BANDS, BANDS) matrix that averages an envelope over so many bands."""
+    return torch.from_numpy(np.stack([smooth(row, width) for row in np.eye(BANDS)])).float()
 
 
 @cache

@@ -43,6 +43,17 @@ def _refine(pieces: Tensor, f0: Tensor) -> Tensor:
     return torch.where((refined / f0 - 1).abs() < 0.1, refined, f0)
 
 
+def _doubled(pieces: Tensor, f0: Tensor) -> Tensor:
+    """How much better the sound repeats after two periods than after one."""
+    size = pieces.shape[1]
+    power = torch.fft.rfft(pieces * torch.hann_window(size))[:, : size // 12].abs() ** 2
+    lags = SAMPLE_RATE / f0[:, None] * torch.tensor([1, 2]) / size
+    waves = torch.cos(2 * torch.pi * lags[..., None] * torch.arange(power.shape[1]))
+    once, twice = ((waves * power[:, None]).sum(2) * torch.exp(6.6 * lags**2)).T  # unwindowed
+    total = power.sum(1) + 1e-12
+    return (twice - once) / total * (twice / total > 0.8) * (f0 > 250)
+
+
 def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     """F0 in Hz, carried on through gaps, and whether each frame is voiced."""
     pieces = windows(samples, 2048)
@@ -56,6 +67,10 @@ def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     log_f0 = np.interp(times, found.timestamps[sure], np.log(found.pitch_hz[sure]))
     rough = torch.from_numpy(np.exp(log_f0)).float()
     voiced = torch.from_numpy(np.interp(times, found.timestamps, found.confidence) >= 0.5)
+    # The tracker takes a belted note's loud second harmonic for its pitch.
+    doubled = torch.cat(list(map(_doubled, pieces.split(256), rough.split(256))))
+    lasting = functional.pad(doubled, (7, 7)).unfold(0, 15, 1).median(1).values > 0.03
+    rough = torch.where(lasting & (doubled > 0), rough / 2, rough)
     chunks = zip(pieces.split(256), rough.split(256), strict=True)
     refined = torch.cat([_refine(piece, _refine(piece, f0)) for piece, f0 in chunks])
     return torch.where(voiced, refined, rough), voiced

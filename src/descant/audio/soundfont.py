@@ -22,7 +22,7 @@ class SoundFont:
             import symusic
         except ImportError as error:
             raise DescantError(
-                "--soundfont needs a synthesiser: pip install 'descant[soundfont]'"
+                "--soundfont needs a synthesiser: in Descant's clone, pip install '.[soundfont]'"
             ) from error
         if not Path(path).is_file():
             raise DescantError(f"{path}: there is no such file; name an .sf2 or .sf3 SoundFont")

@@ -30,8 +30,8 @@ def sing_tune(utterance: Utterance, seed: int = 0) -> np.ndarray:
     for (syllable, _), step, value, end in zip(
         syllables, cycle(_STEPS), values, accumulate(values)
     ):
-        times = [0.25 + float(position) * 60 / _BPM for position in (end - value, end)]
-        events.append(Event(Note(end - value, value, tonic + step), syllable, *times, _BPM))
+        start, stop = [0.25 + float(position) * 60 / _BPM for position in (end - value, end)]
+        events.append(Event(Note(end - value, value, tonic + step), syllable, start, stop, _BPM))
     indices = [index for _, group in syllables for index in group]
     _, frames = warp(
         utterance, indices, build_phrase(events, 0, False), np.random.default_rng(seed)

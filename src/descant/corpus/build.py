@@ -32,7 +32,8 @@ _OTHER_LINES: dict[Language, int] = {"en": 3, "zh": 2}
 _MIXES = 14
 _WORST_ERROR, _LEAST_ENJOYMENT = 0.1, 4.5
 
-Job, Result = TypeVar("Job"), TypeVar("Result")
+Job = TypeVar("Job")
+Result = TypeVar("Result")
 
 
 def _in_parallel(title: str, work: Callable[[Job], Result], jobs: Sequence[Job]) -> list[Result]:

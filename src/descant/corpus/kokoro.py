@@ -94,7 +94,7 @@ class Kokoro:
         """Speak a line, `shift` semitones above the voice's own middle pitch."""
         tokens = [self.vocabulary[symbol] for symbol in spell(syllables)]
         style = self._style(voice, len(tokens))
-        inputs = {"input_ids": np.array([[0, *tokens, 0]]), "speed": np.float32([SPEED])}
+        inputs = {"input_ids": np.array([[0, *tokens, 0]]), "speed": np.array([SPEED], np.float32)}
         durations, prosody, text = self.graphs["text"].run(None, inputs | {"style": style})
         repeats = durations.reshape(-1).astype(int)
         f0, energy = self.graphs["prosody"].run(

@@ -10,7 +10,7 @@ import torch
 
 from descant.audio.analysis import analyse
 from descant.audio.files import read_mono
-from descant.audio.frames import SAMPLE_RATE, Frames
+from descant.audio.frames import RECORDED_BANDWIDTH, SAMPLE_RATE, Frames
 from descant.corpus.speech import Speech, record
 from descant.corpus.sphinx import align_speech
 from descant.corpus.splits import Split, recording_split
@@ -28,7 +28,6 @@ from descant.phrase import Phone, Phrase
 from descant.phrase.timing import whole_frames
 
 SYNTHETIC_BANDWIDTH = 11_000.0
-RECORDED_BANDWIDTH = 18_000.0  # Vorbis keeps little above it
 _CLUSTERS = {"tr": ("t", "r"), "dr": ("d", "r")}
 
 

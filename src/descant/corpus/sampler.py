@@ -41,7 +41,7 @@ def timbre_of(voice: str, number: int) -> Timbre:
 
 def _trimmed(utterance: Utterance) -> Utterance:
     """Without the long silences at its ends, which cost time and teach nothing."""
-    durations, phones = list(np.diff(utterance.phrase.edges)), utterance.phrase.phones
+    durations, phones = np.diff(utterance.phrase.edges).tolist(), utterance.phrase.phones
     head, tail = (max(durations[i] - 15, 0) * (phones[i].name == "SP") for i in (0, -1))
     if len(phones) < 3:
         return utterance

@@ -1,6 +1,7 @@
 """Teaching a copy of PriorSinger's prior the voice of one take."""
 
 from copy import deepcopy
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -47,8 +48,11 @@ class AdaptedPrior:
             parameter.requires_grad_(True)
         with torch.no_grad():  # the mean difference needs no steps
             missed = ((target - self(phrase, frames.f0)) * weights).sum(0) / weights.sum(0)
-            encoder.out.bias += missed.to(self.device)
-        groups = [{"params": quick, "lr": 15 * LEARNING_RATE}, {"params": slow}]
+            encoder.out.bias.add_(missed.to(self.device))
+        groups: list[dict[str, Any]] = [
+            {"params": quick, "lr": 15 * LEARNING_RATE},
+            {"params": slow},
+        ]
         optimiser = torch.optim.Adam(groups, LEARNING_RATE, betas=(0.7, 0.99))
         schedule = torch.optim.lr_scheduler.LambdaLR(
             optimiser, lambda step: min((step + 1) / 3, 1, 2 * (1 - step / STEPS))

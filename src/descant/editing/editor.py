@@ -59,7 +59,7 @@ class Editor:
         for budget in self.budgets:
             analysis.refuse_band((budget.start, budget.end), wording(budget.old))
         if spans := [Span(one.start, one.end, one.new) for one in self.budgets if one.new]:
-            self._singer = Singer(analysis.frames, hearing, self.words, spans)
+            self._singer = Singer(analysis.frames, self.words, spans)
 
     def sing(self, seed: int) -> "Edit":
         if self._analysis is None:

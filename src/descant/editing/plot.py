@@ -15,7 +15,7 @@ from descant.audio.frames import SAMPLE_RATE
 from descant.audio.pitch import track_pitch, windows
 from descant.editing.take import Patch, Take
 from descant.phrase import FRAME_RATE
-from descant.singing.plot import _SETTINGS, _UNDATED, _romanised
+from descant.singing.plot import SETTINGS, UNDATED, romanised
 
 _CONTEXT, _WIDEST = 2, 15  # seconds around a span, and in a row
 _MOST_ROWS = 8  # pairs of them
@@ -60,7 +60,7 @@ def _draw_words(axes: Axes, words: Sequence[AlignedWord], same: set[AlignedWord]
         if left < (middle := (word.start + word.end) / 2 / FRAME_RATE) < right:
             axes.axvline(word.start / FRAME_RATE, 0.95, 1, color="white", linewidth=1)
             style = {} if word in same else {"color": "seagreen", "weight": "bold"}
-            label = _romanised(word.text)[:30]
+            label = romanised(word.text)[:30]
             axes.text(middle, 1.02, label, style, ha="center", transform=axes.get_xaxis_transform())
 
 
@@ -74,7 +74,7 @@ def draw(
     views, same = _views(take, patches), set(old) & set(new)
     shown = views[:_MOST_ROWS]
     versions = (("before", take.stored, old), ("after", take.patched(patches), new))
-    with rc_context(_SETTINGS):
+    with rc_context(SETTINGS):
         figure = Figure(figsize=(14, 0.6 + 6 * len(shown)), layout="constrained")
         rows = figure.subplots(2 * len(shown)).reshape(-1, 2)
         for (low, high), pair in zip(shown, rows, strict=True):
@@ -92,5 +92,5 @@ def draw(
                     )
         rows[-1, -1].set_xlabel("seconds")
         more = f" (the first {len(shown)} of {len(views)} places)" if views != shown else ""
-        figure.suptitle(_romanised(take.path.name) + more)
-        figure.savefig(path, dpi=100, metadata=_UNDATED.get(path.suffix.lower()))
+        figure.suptitle(romanised(take.path.name) + more)
+        figure.savefig(path, dpi=100, metadata=UNDATED.get(path.suffix.lower()))

@@ -30,7 +30,9 @@ def _nearby_mean(values: Tensor, weights: Tensor) -> Tensor:
 
 def aligner_input(frames: Frames) -> Tensor:
     """Frames without the colour and level of their voice, and with the moves of their pitch."""
-    level = frames.loudness.quantile(0.95)
+    voiced = (frames.loudness - 3 * (1 - frames.voicing))[None]
+    peaks = functional.max_pool1d(voiced, _NEARBY // 2 + 1, 1, _NEARBY // 4)[0] - 0.2
+    level = peaks.clamp(min=float(frames.loudness.quantile(0.95)) - 3)  # a soft verse is no rest
     features = frames.louder(-2.4 - level).features()
     sounding = (frames.loudness > level - 2).float()[:, None] + 1e-4
     features[:, :BANDS] -= 0.7 * _nearby_mean(features[:, :BANDS], sounding)

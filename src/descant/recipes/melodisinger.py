@@ -136,5 +136,5 @@ def train_melodisinger(
         dropout = PHONEME_DROPOUT * model.decoder.training
         return {"flow": model.decoder.loss(infill, times, batch.weights, dropout)}
 
-    train(model.decoder, _stage("infilling", 1500 * scale, draw, losses), folder)
+    train(model.decoder, _stage("infilling", 900 * scale, draw, losses), folder)
     return model.eval()

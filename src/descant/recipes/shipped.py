@@ -16,10 +16,10 @@ def train_all(corpus_folder: Path, out: Path, scale: float = 1.0, size: str = "s
     encoder = train_speaker_encoder(corpus, runs, scale)
     encoder.save(weights / "speaker")
     aligner = train_aligner(corpus, runs, scale)
-    aligner.save(weights / "aligner")
     corpus = Corpus(
         [realign(one, aligner) if one.kind != "sung" else one for one in corpus.utterances]
     )
+    train_aligner(corpus, runs, scale, aligner).save(weights / "aligner")
     singers = Singers(corpus, encoder)
     cast_voices(singers, out / "shipped")
     singer = train_priorsinger(singers, runs, scale, size)

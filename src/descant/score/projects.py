@@ -76,7 +76,8 @@ def _load(path: Path, form: _Format) -> Any:
         converter = getattr(import_module(f"libresvip.plugins.{form.module}"), form.converter)
     except ImportError:
         raise DescantError(
-            f"{path.name}: {form.editor} projects need an extra; pip install 'descant[projects]'"
+            f"{path.name}: {form.editor} projects need an extra; "
+            "in Descant's clone, pip install '.[projects]'"
         ) from None
     suffix = path.suffix.lower()
     try:

@@ -67,7 +67,7 @@ def plan_outputs(
         return {part: _named(Path(folder, name + ending + suffix), FORMATS) for part, name in names}
 
     if options.plot is not None and not find_spec("matplotlib"):
-        raise DescantError("--plot needs matplotlib: pip install 'descant[plot]'")
+        raise DescantError("--plot needs matplotlib: in Descant's clone, pip install '.[plot]'")
     folders = [Path(one) for one in (options.stems, options.practice) if one is not None]
     try:
         outputs = Outputs(

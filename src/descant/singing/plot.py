@@ -23,8 +23,8 @@ from descant.singing.timings import SungPart
 _ROW_SECONDS = 15
 _MOST_ROWS = 24  # a longer piece gets longer rows
 _LABELLED = 120  # syllables in a row, past which they can't be read
-_SETTINGS: Any = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "descant"}
-_UNDATED: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
+SETTINGS: Any = {"text.parse_math": False, "text.usetex": False, "svg.hashsalt": "descant"}
+UNDATED: dict[str, dict[str, None]] = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}
 
 
 def draw(score: Score, parts: Sequence[SungPart], path: Path) -> None:
@@ -32,7 +32,7 @@ def draw(score: Score, parts: Sequence[SungPart], path: Path) -> None:
     low, high = min(note.pitch for note in notes) - 2, max(note.pitch for note in notes) + 3
     end = score.tempo.seconds(max(note.end for note in notes)) + 0.2
     count = min(math.ceil(end / _ROW_SECONDS), _MOST_ROWS)
-    with rc_context(_SETTINGS):
+    with rc_context(SETTINGS):
         height = float(np.clip((high - low) / 8, 2, 5))
         figure = Figure(figsize=(14, 0.6 + count * height), layout="constrained")
         rows = list(figure.subplots(count, squeeze=False)[:, 0])
@@ -45,10 +45,10 @@ def draw(score: Score, parts: Sequence[SungPart], path: Path) -> None:
         for index, sung in enumerate(parts):
             _draw_part(rows, end / count, score, sung, f"C{index}")
         keys = [Patch(color=f"C{index}") for index in range(len(parts))]
-        names = [_romanised(sung.part.line.name) for sung in parts]
+        names = [romanised(sung.part.line.name) for sung in parts]
         figure.legend(keys, names, loc="outside lower center", ncols=8, frameon=False)
-        figure.suptitle(_romanised(score.title or score.source))
-        figure.savefig(path, dpi=100, metadata=_UNDATED.get(path.suffix.lower()))
+        figure.suptitle(romanised(score.title or score.source))
+        figure.savefig(path, dpi=100, metadata=UNDATED.get(path.suffix.lower()))
 
 
 def _draw_part(rows: list[Axes], span: float, score: Score, sung: SungPart, colour: str) -> None:
@@ -65,7 +65,7 @@ def _draw_part(rows: list[Axes], span: float, score: Score, sung: SungPart, colo
             corners = [note.pitch - 0.5] * 2 + [note.pitch + 0.5] * 2
             rows[index].fill([start, end, end, start], corners, fc=colour, ec="white", alpha=0.3)
             if note.lyric and len(notes) <= _LABELLED and start >= index * span:
-                label = _romanised(note.lyric)[:30]
+                label = romanised(note.lyric)[:30]
                 rows[index].text(start, note.pitch + 0.8, label, size=8, clip_on=True)
     for heard in sung.heard:
         times = heard.start + np.arange(len(heard.f0)) / FRAME_RATE
@@ -73,6 +73,6 @@ def _draw_part(rows: list[Axes], span: float, score: Score, sung: SungPart, colo
             rows[index].plot(times, hz_to_midi(heard.f0), color=colour, linewidth=1)
 
 
-def _romanised(text: str) -> str:
+def romanised(text: str) -> str:
     """matplotlib's own font has no Chinese."""
     return " ".join(lazy_pinyin(re.sub("[\u3000-\u303f\uff00-\uff20]", "", text), Style.TONE))

@@ -4,7 +4,7 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from descant.audio.frames import Frames
+from descant.audio.frames import RECORDED_BANDWIDTH, Frames
 from descant.layers.flow import solve
 from descant.models.inputs import curves_of, durations_of, tokens_of
 from descant.models.priorsinger.config import PriorSingerConfig
@@ -15,6 +15,7 @@ from descant.phrase import Phrase
 from descant.phrase.timing import fit_to_notes
 
 RESIDUAL_SCALE = 0.35  # about the spread of real frames around the prior
+SHARPEN = [1.0, 0.4]  # for the prior, and for the denoiser, which restores some depth itself
 _OVERLAP = 16  # frames that neighbouring windows of the denoiser share
 
 
@@ -47,7 +48,8 @@ class PriorSinger(Model):
             features[:, :ROWS] += RESIDUAL_SCALE * self._sample(
                 features[:, :ROWS], steps, generator
             )
-        return Frames.from_features(features.cpu(), f0)
+        frames = Frames.from_features(features.cpu(), f0)
+        return frames.sharpened(SHARPEN[steps > 1]).faded_above(RECORDED_BANDWIDTH)
 
     def _sample(self, prior: Tensor, steps: int, generator: torch.Generator) -> Tensor:
         """A difference from the prior, drawn in windows that overlap and share their noise."""

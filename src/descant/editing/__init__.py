@@ -1,0 +1,1 @@
+"""A take and two lyrics to the same take with new words."""
