@@ -98,7 +98,7 @@ train_all(Path(sys.argv[1]), Path(sys.argv[1]) / "out", scale=0.001)
 
 
 def test_every_recipe_runs_on_packed_features_with_no_audio_library(tmp_path):
-    lines = [speech(voice) for voice, *_ in CAST.values()]
+    lines = [speech(voice) for voices, *_ in CAST.values() for voice in voices]
     lines += [speech("singer", "sung"), speech("speaker", "spoken")]
     save_utterances(lines, tmp_path / "all.safetensors")
     subprocess.run([sys.executable, "-c", BARE, tmp_path], check=True)

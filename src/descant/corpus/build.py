@@ -25,7 +25,7 @@ from descant.errors import DescantError
 from descant.files import atomic
 from descant.lyrics.phonemes import Language
 
-# The voices behind the shipped singers get the most lines; the others give breadth.
+# The main voices behind the shipped singers get the most lines; the others give breadth.
 LEADS = ("af_heart", "bf_emma", "am_fenrir", "am_michael")
 _LEAD_LINES: dict[Language, int] = {"en": 36, "zh": 22, "la": 4}
 _OTHER_LINES: dict[Language, int] = {"en": 3, "zh": 2}

@@ -1,19 +1,45 @@
 """Teaching a copy of PriorSinger's prior the voice of one take."""
 
+from collections.abc import Sequence
 from copy import deepcopy
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor
 
+from descant.analysis.alignment import AlignedWord, phrase_of
 from descant.audio.frames import Frames
 from descant.models.inputs import curves_of, durations_of, tokens_of
 from descant.models.priorsinger.encoder import PriorConditionEncoder
 from descant.models.priorsinger.losses import distance, feature_weights
 from descant.phrase import Phrase
+from descant.phrase.expression import per_frame, smooth
 
+_LESSON = 1200  # frames of words, at most, that a voice is learnt from
 STEPS = 36
 LEARNING_RATE = 6e-4
+
+
+def lesson_near(
+    frames: Frames, words: Sequence[AlignedWord], times: Sequence[int]
+) -> tuple[Phrase, Frames]:
+    """The words nearest to some frames, end to end, with a little of the rests beside them."""
+    centres = np.array(times)
+    chosen = np.zeros(len(frames), bool)
+    total = 0
+    for word in sorted(words, key=lambda word: np.abs(centres - word.start).min()):
+        if total < _LESSON:
+            chosen[word.start : word.end][:_LESSON] = True
+            total += word.end - word.start
+    whole = phrase_of(words, 0, len(frames))
+    quiet = (frames.loudness < frames.loudness[chosen].median() - 2.5).numpy()
+    resting = per_frame(whole, [phone.is_pause for phone in whole.phones])
+    chosen |= resting & quiet & (smooth(chosen * 1.0, 13) > 0)
+    durations = np.add.reduceat(chosen * 1, whole.edges[:-1])
+    phones = tuple(phone for phone, length in zip(whole.phones, durations, strict=True) if length)
+    phrase = Phrase(phones, (), int(chosen.sum())).timed(durations[durations > 0].tolist())
+    return phrase, frames[torch.from_numpy(chosen)]
 
 
 class AdaptedPrior:

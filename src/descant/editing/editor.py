@@ -12,8 +12,9 @@ from descant.audio.mixing import with_backing
 from descant.editing.budgets import Budget, plan_budgets, wording
 from descant.editing.deletion import silence
 from descant.editing.diff import Change
-from descant.editing.infill import Singer, Span
+from descant.editing.infill import Singer
 from descant.editing.listening import Analysis, choose, room_around
+from descant.editing.scene import Span
 from descant.editing.splice import splice
 from descant.editing.take import Patch, Take
 from descant.files import PathLike, atomic, check_output

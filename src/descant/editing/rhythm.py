@@ -10,7 +10,7 @@ from descant.phrase.timing import fit_to_notes, whole_frames
 
 _REACH = 12  # frames by which a vowel may move to meet an onset
 _SYLLABLE = 9  # frames that it leaves between one vowel and the next
-_CONSONANT = 5.0  # frames that a consonant wants at least, to be heard
+_CONSONANT = (8.0, 13.0)  # frames: long enough to be heard, and no longer than it is sung
 
 
 def _snapped(starts: np.ndarray, onsets: Sequence[int], budget: int) -> np.ndarray:
@@ -40,7 +40,7 @@ def keep_rhythm(
         starts = np.array(old_vowels, dtype=float)
     else:
         starts = _snapped((wanted.cumsum() - wanted)[vowels], onsets, budget)
-    wanted, first = wanted.clip(min=_CONSONANT), vowels[0]
+    wanted, first = wanted.clip(*_CONSONANT), vowels[0]
     # The span's edge is fixed, so the first vowel gives way to its consonants.
     room = 0.55 * (starts[1] if len(starts) > 1 else budget)
     starts[0] = min(

@@ -26,8 +26,8 @@ class Style:
 
     vibrato: float = 0.36
     vibrato_rate: float = 5.6  # Hz
-    scoop: float = 1.0
-    drift: float = 0.06
+    scoop: float = 1.5
+    drift: float = 0.08
 
 
 def midi_to_hz(pitch: np.ndarray) -> np.ndarray:

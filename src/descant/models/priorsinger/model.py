@@ -15,7 +15,6 @@ from descant.phrase import Phrase
 from descant.phrase.timing import fit_to_notes
 
 RESIDUAL_SCALE = 0.35  # about the spread of real frames around the prior
-SHARPEN = [1.0, 0.4]  # for the prior, and for the denoiser, which restores some depth itself
 _OVERLAP = 16  # frames that neighbouring windows of the denoiser share
 
 
@@ -49,7 +48,7 @@ class PriorSinger(Model):
                 features[:, :ROWS], steps, generator
             )
         frames = Frames.from_features(features.cpu(), f0)
-        return frames.sharpened(SHARPEN[steps > 1]).faded_above(RECORDED_BANDWIDTH)
+        return frames.sharpened(1.0).faded_above(RECORDED_BANDWIDTH)
 
     def _sample(self, prior: Tensor, steps: int, generator: torch.Generator) -> Tensor:
         """A difference from the prior, drawn in windows that overlap and share their noise."""
