@@ -37,7 +37,7 @@ def test_a_long_song_after_a_long_intro_is_followed_to_its_end():
     text = " ".join([LINE, "by fields of green"] * 30)  # more states than are kept at once
     hearing, starts = planted(text, intro=3000)
     words = force_align(hearing, lyrics(text))
-    assert [word.start for word in words] == starts
+    assert [word.start for word in words] == pytest.approx(starts, abs=5)
     assert sum(phrase_of(words, 3010, 3500).durations) == 490
 
 

@@ -82,3 +82,8 @@ def test_the_python_example_in_the_readme_runs(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     exec(re.search(r"```python\n(.*?)```", readme, re.DOTALL)[1])
     assert soundfile.info("doxology.flac").channels == 2
+
+
+def test_an_unknown_model_is_refused():
+    with pytest.raises(descant.DescantError, match="--model takes priorsinger"):
+        sing(model="other")

@@ -39,6 +39,7 @@ def sing(
     singers: Annotated[int, option("N", "Singers on each part, up to 16.")] = 1,
     vibrato: Annotated[float, option("0..3", "Times the voice's own vibrato.")] = 1.0,
     breathiness: Annotated[float, option("-1..1", "From pressed to breathy.")] = 0.0,
+    model: Annotated[str, option("NAME", "The model that sings: priorsinger.")] = "priorsinger",
     steps: Annotated[int, option("N", f"Steps of the denoiser; {STEPS} by default.")] = STEPS,
     click: Annotated[bool, typer.Option("--click", help="Add a metronome.")] = False,
     backing: Annotated[File, option("FILE", "Audio to mix in under the voices.")] = None,

@@ -54,6 +54,7 @@ class Options:
     singers: int = 1
     vibrato: float = 1.0
     breathiness: float = 0.0
+    model: str = "priorsinger"
     steps: int = STEPS
     seed: int = 0
     # The mix
@@ -81,6 +82,8 @@ class Options:
         if self.language is not None and self.language not in LANGUAGES:
             known = ", ".join(LANGUAGES)
             raise DescantError(f"--language takes one of {known}, not {quoted(self.language)}")
+        if self.model != "priorsinger":
+            raise DescantError(f"there is no model {quoted(self.model)}; --model takes priorsinger")
         if self.lyrics is not None and self.vocalise is not None:
             raise DescantError("--lyrics and --vocalise both replace the words; give only one")
 
