@@ -64,7 +64,8 @@ class Corpus:
         for one in self.utterances:
             split = one.split
             titled = one.kind == "sung" and not one.slack
-            if not titled and zlib.crc32(one.name.encode()) % _TUNING_SHARE == 0:
+            spare = not titled and one.voice in self.by_voice  # never a voice's only line
+            if spare and zlib.crc32(one.name.encode()) % _TUNING_SHARE == 0:
                 split = "tune"
             self._pools[one.kind, split].append(one)
             if split == "train":

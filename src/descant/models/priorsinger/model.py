@@ -7,6 +7,7 @@ from torch.nn import functional
 from descant.audio.frames import RECORDED_BANDWIDTH, Frames
 from descant.layers.flow import solve
 from descant.models.inputs import curves_of, durations_of, tokens_of
+from descant.models.priorsinger.accent import without_accent
 from descant.models.priorsinger.config import PriorSingerConfig
 from descant.models.priorsinger.denoiser import ROWS, Denoiser
 from descant.models.priorsinger.encoder import PriorConditionEncoder
@@ -29,7 +30,9 @@ class PriorSinger(Model):
     @torch.no_grad()
     def time(self, phrase: Phrase, speaker: Tensor) -> Phrase:
         """Predict each phoneme's duration, and fit them so that vowels land on their beats."""
-        hidden = self.encoder(tokens_of([phrase]).to(self.device), speaker[None].to(self.device))
+        hidden = self.encoder(
+            tokens_of([without_accent(phrase)]).to(self.device), speaker[None].to(self.device)
+        )
         return fit_to_notes(phrase, self.encoder.log_durations(hidden).exp().cpu().numpy())
 
     @torch.no_grad()
@@ -37,7 +40,10 @@ class PriorSinger(Model):
         self, phrase: Phrase, f0: Tensor, speaker: Tensor, steps: int, generator: torch.Generator
     ) -> Frames:
         """The frames of a timed phrase. With no steps, they are the prior's."""
-        tokens, speakers = tokens_of([phrase]).to(self.device), speaker[None].to(self.device)
+        tokens, speakers = (
+            tokens_of([without_accent(phrase)]).to(self.device),
+            speaker[None].to(self.device),
+        )
         durations, curves = durations_of([phrase]), curves_of(phrase, f0)
         hidden = self.encoder(tokens, speakers)
         features = self.encoder.prior(
