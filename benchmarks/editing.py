@@ -58,7 +58,7 @@ def compare(take, edit):
     figures["FPC-Cut"] = np.corrcoef(before[both], after[both])[0, 1]
     if sung.any():
         inside = both & sung[at]
-        figures["melody kept"] = np.mean(np.abs(np.log2(after[inside] / before[inside])) <= 1 / 12)
+        figures["melody kept"] = np.abs(np.log2(after[inside] / before[inside])) <= 1 / 12
         own, ours = (similarity(clip[sung], old[~changed], rate) for clip in (old, new))
         figures["SIM lost"] = own - ours
     return figures
@@ -79,7 +79,7 @@ def measure(data, edits, listen=True, enjoy=True):
         clip, rate = mono(edit.samples), edit.sample_rate
         figures["RTF"].append((time.perf_counter() - start) * rate / len(clip))
         for measure_name, value in compare(path, edit).items():
-            figures[measure_name].append(value)
+            figures[measure_name].extend(np.atleast_1d(value))
         if enjoy:
             lost = judged_take(path, language)[1] - content_enjoyment(clip, rate)
             figures["CE lost"].append(lost)
