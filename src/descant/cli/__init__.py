@@ -1,6 +1,8 @@
 """The command line. Each command has a module, and imports heavy things only when it runs."""
 
+import gc
 import io
+import os
 import signal
 import sys
 from collections.abc import Sequence
@@ -42,6 +44,10 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> NoReturn:
+    # Start-up is most of a short command: collect garbage seldom, and don't let Typer's
+    # validation library search every installed package for plug-ins.
+    gc.set_threshold(100_000)
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "1")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
@@ -49,4 +55,6 @@ def main() -> NoReturn:
     for name in ("SIGTERM", "SIGHUP"):
         if hasattr(signal, name) and signal.getsignal(getattr(signal, name)) != signal.SIG_IGN:
             signal.signal(getattr(signal, name), lambda number, _: sys.exit(128 + number))
-    sys.exit(run(sys.argv[1:]))
+    status = run(sys.argv[1:])
+    gc.freeze()  # spares the interpreter a last sweep on its way out
+    sys.exit(status)
