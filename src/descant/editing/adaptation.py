@@ -10,7 +10,6 @@ from torch import Tensor
 
 from descant.analysis.alignment import AlignedWord, phrase_of
 from descant.audio.frames import Frames
-from descant.models.inputs import curves_of, durations_of, tokens_of
 from descant.models.priorsinger.encoder import PriorConditionEncoder
 from descant.models.priorsinger.losses import distance, feature_weights
 from descant.phrase import Phrase
@@ -50,12 +49,7 @@ class AdaptedPrior:
 
     def __call__(self, phrase: Phrase, f0: Tensor) -> Tensor:
         """The (T, FEATURES) prior of a timed phrase."""
-        tokens = tokens_of([phrase]).to(self.device)
-        durations, curves = durations_of([phrase]), curves_of(phrase, f0)
-        hidden = self.encoder(tokens, self.speaker)
-        return self.encoder.prior(
-            hidden, tokens, durations.to(self.device), curves.to(self.device), self.speaker
-        ).cpu()
+        return self.encoder.prior_of(phrase, f0, self.speaker).cpu()
 
     @torch.enable_grad()
     def learn(self, phrase: Phrase, frames: Frames) -> None:

@@ -69,7 +69,8 @@ class Singer:
         self._plain = AdaptedPrior(priorsinger().encoder, self._speaker)
         self._adapted = AdaptedPrior(priorsinger().encoder, self._speaker)
         self._adapted.learn(with_notes(phrase, lesson.f0), lesson.louder(self._gain))
-        self._scenes = [Scene.around(span, frames.louder(self._gain), words) for span in spans]
+        levelled = frames.louder(self._gain)
+        self._scenes = [Scene.around(span, levelled, words) for span in spans]
 
     @torch.no_grad()
     def sing(self, seed: int) -> list[Infill]:

@@ -6,9 +6,19 @@ from torch import Tensor, nn
 from descant.audio.frames import FEATURES
 from descant.layers.attention import Transformer, feed_forward
 from descant.layers.convolution import ConvBlock, conv_stack
-from descant.models.inputs import CURVE_FEATURES, PLACE_FEATURES, PhonemeEmbedding, Tokens, places
+from descant.models.inputs import (
+    CURVE_FEATURES,
+    PLACE_FEATURES,
+    PhonemeEmbedding,
+    Tokens,
+    curves_of,
+    durations_of,
+    places,
+    tokens_of,
+)
 from descant.models.priorsinger.config import PriorSingerConfig
 from descant.models.speaker import SPEAKER_SIZE
+from descant.phrase import Phrase
 
 _VECTOR_GAIN = SPEAKER_SIZE**0.5  # from unit length to unit spread
 
@@ -61,3 +71,10 @@ class PriorConditionEncoder(nn.Module):
         x = (hidden + self.frame_speaker(speaker)).to(asked.dtype).index_select(0, owner) + asked
         colour = self.colour(speaker).float().index_select(0, owner)
         return self.out(self.blocks(x)).float() + 0.3 * colour
+
+    def prior_of(self, phrase: Phrase, f0: Tensor, speakers: Tensor) -> Tensor:
+        """The prior of one timed phrase, on the device of its (1, SPEAKER_SIZE) speaker."""
+        tokens = tokens_of([phrase]).to(speakers.device)
+        durations = durations_of([phrase]).to(speakers.device)
+        curves = curves_of(phrase, f0).to(speakers.device)
+        return self.prior(self(tokens, speakers), tokens, durations, curves, speakers)

@@ -6,7 +6,7 @@ from torch.nn import functional
 
 from descant.audio.frames import RECORDED_BANDWIDTH, Frames
 from descant.layers.flow import solve
-from descant.models.inputs import curves_of, durations_of, tokens_of
+from descant.models.inputs import tokens_of
 from descant.models.priorsinger.accent import without_accent
 from descant.models.priorsinger.config import PriorSingerConfig
 from descant.models.priorsinger.denoiser import ROWS, Denoiser
@@ -40,15 +40,7 @@ class PriorSinger(Model):
         self, phrase: Phrase, f0: Tensor, speaker: Tensor, steps: int, generator: torch.Generator
     ) -> Frames:
         """The frames of a timed phrase. With no steps, they are the prior's."""
-        tokens, speakers = (
-            tokens_of([without_accent(phrase)]).to(self.device),
-            speaker[None].to(self.device),
-        )
-        durations, curves = durations_of([phrase]), curves_of(phrase, f0)
-        hidden = self.encoder(tokens, speakers)
-        features = self.encoder.prior(
-            hidden, tokens, durations.to(self.device), curves.to(self.device), speakers
-        )
+        features = self.encoder.prior_of(without_accent(phrase), f0, speaker[None].to(self.device))
         if steps:
             features[:, :ROWS] += RESIDUAL_SCALE * self._sample(
                 features[:, :ROWS], steps, generator
