@@ -1,24 +1,23 @@
-"""Speed and memory of `descant sing` and `descant inspect`, on Linux or macOS.
+"""Speed and memory of `descant sing` on long pieces, on Linux or macOS.
 
     python benchmarks/speed.py [--quick]
 
-The long pieces are random melodies, so no phrase comes twice and none is spared rendering.
+The pieces are random melodies, so no phrase comes twice and none is spared rendering.
 """
 
 import argparse
 import os
-import statistics
 import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from random import Random
+from typing import NamedTuple
 
-import descant
-
-EXAMPLE = "example:amazing-grace"
-ONE_LINE = "tempo: 100\nnotes: C4 D4 E4 G4 E4 D4 C4:2\nwords: the light falls on still green hills"
+DESCANT = ("-m", "descant")
 WORDS = [
     "the",
     "light",
@@ -35,10 +34,19 @@ WORDS = [
 ]
 OCTAVES = {"Soprano": (4, 5), "Alto": (3, 4), "Tenor": (3, 4), "Bass": (2, 3)}
 
+# An installed package has its bytecode, so a checkout must be allowed to keep its own.
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 
-def write_piece(path: Path, seconds: int, parts: list[str]) -> Path:
+
+class Cost(NamedTuple):
+    seconds: float
+    cpu: float
+    megabytes: float = 0.0  # the peak
+
+
+def write_piece(path: Path, seconds: int, parts: list[str], seed: int = 0) -> Path:
     """A typed score of 8-second lines at 120 BPM, each with a beat of rest."""
-    random = Random(0)
+    random = Random(seed)
     rows = ["tempo: 120"]
     for part in parts:
         low, high = OCTAVES[part]
@@ -52,62 +60,51 @@ def write_piece(path: Path, seconds: int, parts: list[str]) -> Path:
     return path
 
 
-def process(*arguments: str | Path) -> tuple[float, float, float]:
-    """The seconds, CPU seconds and peak resident megabytes of one whole command."""
-    start = time.perf_counter()
-    command = [sys.executable, "-m", "descant", *map(str, arguments)]
-    # An installed package has its bytecode, so a checkout must be allowed to keep its own.
-    environment = os.environ | {"PYTHONDONTWRITEBYTECODE": ""}
-    child = subprocess.Popen(command, stdout=subprocess.DEVNULL, env=environment)
-    _, status, usage = os.wait4(child.pid, 0)
-    child.returncode = os.waitstatus_to_exitcode(status)
+def process(*arguments: str | Path) -> tuple[Cost, bytes]:
+    """The cost and output of one Python process. Its peak memory starts from that of this one."""
+    start, command = time.perf_counter(), [sys.executable, *map(str, arguments)]
+    with subprocess.Popen(command, stdout=subprocess.PIPE) as child:
+        output = child.stdout.read()
+        _, status, usage = os.wait4(child.pid, 0)
+        child.returncode = os.waitstatus_to_exitcode(status)
     if child.returncode:
         raise subprocess.CalledProcessError(child.returncode, command)
-    unit = 1 if sys.platform == "darwin" else 1024
-    return (
-        time.perf_counter() - start,
-        usage.ru_utime + usage.ru_stime,
-        usage.ru_maxrss * unit / 1e6,
-    )
+    peak = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return Cost(time.perf_counter() - start, usage.ru_utime + usage.ru_stime, peak), output
 
 
-def report(name: str, runs: int, *arguments: str | Path) -> None:
-    seconds, cpu, megabytes = zip(*(process(*arguments) for _ in range(runs)), strict=True)
-    times = " | ".join(f"{statistics.median(one):.2f} s" for one in (seconds, cpu))
-    print(f"| {name} | {times} | {max(megabytes):.0f} MB |", flush=True)
+@contextmanager
+def studio(folder: Path) -> Iterator[tuple[str, int]]:
+    """A fresh server on a free port: its address, and the id of its process."""
+    command = [sys.executable, *DESCANT, "studio", "--port", "0", "--no-browser"]
+    with subprocess.Popen([*command, "--folder", folder], stdout=subprocess.PIPE) as server:
+        try:
+            yield server.stdout.readline().decode().strip(), server.pid
+        finally:
+            server.terminate()
 
 
-def real_time_factor(score: Path) -> float:
-    """From the score's file to the mixed samples."""
-    start = time.perf_counter()
-    song = descant.sing(score)
-    seconds = len(song.samples) / song.sample_rate
-    return (time.perf_counter() - start) / seconds
+def megabytes(pid: int, field: str) -> float:
+    """A running process's present (VmRSS) or peak (VmHWM) memory, on Linux."""
+    rows = dict(row.split(":", 1) for row in Path(f"/proc/{pid}/status").read_text().splitlines())
+    return int(rows[field].split()[0]) * 1024 / 1e6
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--quick", action="store_true", help="a tenth of each length, run once")
-    runs, shrink = (1, 10) if parser.parse_args().quick else (5, 1)
+    parser.add_argument("--quick", action="store_true", help="a tenth of each length")
+    shrink = 10 if parser.parse_args().quick else 1
     with tempfile.TemporaryDirectory() as name:
-        folder = Path(name)
-        output = ("-o", folder / "out.wav")
-        (line := folder / "line.txt").write_text(ONE_LINE, "utf-8")
-        process("sing", line, *output)  # compiles the bytecode, and fills the disk's cache
+        piece, output = Path(name, "piece.txt"), ("-o", Path(name, "out.wav"))
+        process(*DESCANT, "sing", write_piece(piece, 8, ["Alto"]), *output)  # fills the caches
         print("| Whole process | Time | CPU time | Peak memory |\n|---|---|---|---|")
-        report("sing, one line", runs, "sing", line, *output)
-        report(f"inspect {EXAMPLE}", runs, "inspect", EXAMPLE, "--json")
-        report(f"sing {EXAMPLE}", runs, "sing", EXAMPLE, *output)
-        for kind, minutes in (("SATB", 3), ("solo", 4), ("solo", 40)):
-            parts = list(OCTAVES) if kind == "SATB" else ["Alto"]
-            piece = write_piece(folder / "piece.txt", 60 * minutes // shrink, parts)
-            report(f"sing, {kind}, {minutes / shrink:g} minutes", 1, "sing", piece, *output)
-
-        # Last, since a child's peak memory starts from that of this process.
-        piece = write_piece(folder / "piece.txt", 120 // shrink, ["Alto"])
-        real_time_factor(piece)  # loads the models
-        factor = statistics.median(real_time_factor(piece) for _ in range(runs))
-        print(f"\nRTF with models loaded: {factor:.4f}")
+        for kind, minutes in (("SATB", 3), ("solo", 40)):
+            write_piece(
+                piece, 60 * minutes // shrink, list(OCTAVES) if kind == "SATB" else ["Alto"]
+            )
+            cost, _ = process(*DESCANT, "sing", piece, *output)
+            figures = f"{cost.seconds:.1f} s | {cost.cpu:.1f} s | {cost.megabytes:.0f} MB"
+            print(f"| sing, {kind}, {minutes / shrink:g} minutes | {figures} |", flush=True)
 
 
 if __name__ == "__main__":

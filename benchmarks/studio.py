@@ -8,8 +8,6 @@ user's event to the moment at which the first sample is due at the audio output.
 
 import shutil
 import statistics
-import subprocess
-import sys
 import tempfile
 import time
 from concurrent.futures import ThreadPoolExecutor
@@ -17,7 +15,7 @@ from pathlib import Path
 
 import httpx
 from playwright.sync_api import Page, sync_playwright
-from speed import OCTAVES, write_piece
+from speed import OCTAVES, megabytes, studio, write_piece
 
 PROBE = """
 const { start } = AudioBufferSourceNode.prototype;
@@ -94,11 +92,6 @@ def watch(page: Page, name: str, seconds: int, pixels: int) -> None:
     )
 
 
-def megabytes(pid: int, field: str) -> float:
-    rows = dict(row.split(":", 1) for row in Path(f"/proc/{pid}/status").read_text().splitlines())
-    return int(rows[field].split()[0]) / 1024
-
-
 def many_jobs(address: str, pid: int, text: str, count: int = 20) -> None:
     client = httpx.Client(base_url=address, timeout=600, trust_env=False)
 
@@ -140,20 +133,18 @@ def measure(page: Page, address: str, pid: int, folder: Path) -> None:
 
 
 def main() -> None:
-    with tempfile.TemporaryDirectory() as folder, sync_playwright() as driver:
-        command = [sys.executable, "-m", "descant", "studio", "--port", "0", "--no-browser"]
-        with subprocess.Popen([*command, "--folder", folder], stdout=subprocess.PIPE) as server:
-            try:
-                address = server.stdout.readline().decode().strip()
-                browser = driver.chromium.launch(
-                    executable_path=shutil.which("chromium"), args=["--disable-gpu"]
-                )
-                page = browser.new_page(viewport={"width": 1366, "height": 768})
-                page.add_init_script(PROBE)
-                measure(page, address, server.pid, Path(folder))
-                browser.close()
-            finally:
-                server.terminate()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        sync_playwright() as driver,
+        studio(Path(folder)) as (address, pid),
+    ):
+        browser = driver.chromium.launch(
+            executable_path=shutil.which("chromium"), args=["--disable-gpu"]
+        )
+        page = browser.new_page(viewport={"width": 1366, "height": 768})
+        page.add_init_script(PROBE)
+        measure(page, address, pid, Path(folder))
+        browser.close()
 
 
 if __name__ == "__main__":
