@@ -10,7 +10,10 @@ import pytest
 from studio_sounds import DUET, LINE, pitch_at, samples_of
 
 import descant
+from descant.models.vocalrender.generation import Generated
 from descant.score import read_score
+from descant.singing import phrasing
+from descant.singing.render import render_phrase
 from descant.studio import jobs
 
 
@@ -41,6 +44,31 @@ def test_vocalrender_sings_the_song_when_it_is_chosen(client):
     assert pitch_at(samples_of(sung), 4.2 - phrase["start"]) == 64
     song = client.change(song, parts={}).json()
     assert not np.array_equal(samples_of(client.export(song, what="mix").content), before)
+
+
+def test_a_phrase_that_fails_every_try_is_named_until_another_take(client, monkeypatch):
+    seeds = []
+
+    def sample(passages, options):
+        (one,) = passages
+        seeds.append(one.seed)
+        frames = render_phrase(one.phrase, one.voice, 0).frames
+        return [Generated(frames, len(seeds) > 3)]  # the first three run on to the cap
+
+    monkeypatch.setattr(phrasing, "sample", sample)
+    song = client.add("tempo: 150\npart: Tune\nnotes: r:4 A4:2 G4:2\nwords: sun light").json()
+    song = client.change(song, model="vocalrender").json()
+    assert song["notices"] == []
+    (notice,) = client.finish(client.start(song, "export", what="mix"))["notices"]
+    assert notice.startswith("Tune, at 0:01: VocalRender may have missed words")
+    assert notice.endswith("another take")
+    url = f"/api/songs/{song['id']}"
+    assert client.get(f"{url}/notices").json() == client.get(url).json()["notices"] == [notice]
+
+    song = client.change(song, fixes=[{"part": "Tune", "note": 0, "take": 1}]).json()
+    assert client.finish(client.start(song, "export", what="mix"))["notices"] == []
+    assert client.get(f"{url}/notices").json() == []
+    assert len(seeds) == len(set(seeds)) == 4
 
 
 def test_the_mix_follows_the_mixer_and_stems_do_not(client):

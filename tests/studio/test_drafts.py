@@ -11,11 +11,14 @@ from sung import lyrics, melody, words
 
 import descant
 from descant.errors import Cancelled, DescantError
+from descant.models.vocalrender.generation import Generated
 from descant.score import pronounce_line
 from descant.score.build import build_score
 from descant.score.text import parse_text
+from descant.singing import phrasing
 from descant.singing.draft import plan_draft
 from descant.singing.fixes import Fix, apply_fixes, hyphenated
+from descant.singing.render import render_phrase
 from descant.singing.shelf import Shelf
 
 SCORE = parse_text(DUET)
@@ -140,3 +143,19 @@ def test_filling_reports_progress_and_can_be_cancelled():
         shelf.fill(draft, shares.append, lambda: len(shares) == 2)
     assert shares == [0, 0.25]
     assert not all(key in shelf for key in draft.phrases)
+
+
+def test_vocalrender_is_given_each_voices_phrases_together(monkeypatch):
+    batches = []
+
+    def sample(passages, options):
+        batches.append([one.voice.name for one in passages])
+        return [Generated(render_phrase(one.phrase, one.voice, 0).frames, True) for one in passages]
+
+    monkeypatch.setattr(phrasing, "sample", sample)
+    monkeypatch.setattr(phrasing, "TRIES", 1)
+    draft = plan_draft(SCORE, model="vocalrender")
+    (shelf := Shelf()).fill(draft)
+    assert [(len(names), len(set(names))) for names in batches] == [(2, 1), (2, 1)]
+    assert all(key in shelf for key in draft.phrases)
+    shelf.close()

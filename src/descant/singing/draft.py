@@ -8,7 +8,7 @@ from hashlib import blake2b
 from descant.lyrics import Language
 from descant.score import Score, arrange
 from descant.singing.fixes import Fix, apply_fixes
-from descant.singing.options import Options
+from descant.singing.options import TRIES, Options
 from descant.singing.plan import Passage, Plan, plan_song
 from descant.voices import Voice
 
@@ -80,12 +80,14 @@ def _plan_part(score: Score, options: Options, takes: dict[int, int]) -> DraftPa
     (part,) = plan.parts
     # Syllables that share a note each have one of their own in a phrase.
     owners = [at for at, sung in enumerate(part.syllables) for _ in range(max(len(sung), 1))]
+    # Another take must not draw again what the last one tried.
+    seeds = TRIES if options.model == "vocalrender" else 1
     phrases, done = [], 0
     for passage in part.singers[0]:
         count = len(passage.phrase.notes)
         notes = range(owners[done], owners[done + count - 1] + 1)
         take = sum(takes.get(at, 0) for at in notes)
-        passage = replace(passage, seed=passage.seed + take)
+        passage = replace(passage, seed=passage.seed + take * seeds)
         sound = (passage.phrase, passage.voice, passage.seed, options.model)
         key = blake2b(ascii(sound).encode(), digest_size=12).hexdigest()
         phrases.append(DraftPhrase(key, passage, notes, take))

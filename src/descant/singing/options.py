@@ -12,6 +12,7 @@ from descant.score.values import quoted
 from descant.voices import Voice
 
 MODELS = ("priorsinger", "vocalrender")
+TRIES = 3  # that VocalRender has at a phrase, each with the next seed
 
 T = TypeVar("T")
 Many: TypeAlias = T | Sequence[T] | None

@@ -14,7 +14,7 @@ from descant.audio.tape import Tape
 from descant.singing.plan import Part, Passage, Plan
 from descant.singing.render import render_passages
 from descant.singing.song import Accompaniment, Cancel, Progress, Song, check_cancel
-from descant.singing.timings import Heard, SungPart
+from descant.singing.timings import Heard, SungPart, fault_notices
 
 _SECTION_WIDTH = 0.5
 
@@ -62,11 +62,7 @@ def _sing_part(plan: Plan, part: Part, advance: Callable[[int], None]) -> SungPa
                 heard += [Heard(start, sung.phrase, f0) for start in starts]
             faulty += [] if sung.whole else starts
             advance(passage.phrase.length * len(starts))
-    notices = tuple(
-        f"{part.line.name}, at {second // 60}:{second % 60:02}: VocalRender may have missed words "
-        "or notes in every try at this phrase; listen, and try another --seed"
-        for second in sorted({int(start) for start in faulty})
-    )
+    notices = fault_notices(part, faulty, "try another --seed")
     return SungPart(part, tape, sorted(heard, key=lambda one: one.start), notices)
 
 

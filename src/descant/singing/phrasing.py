@@ -15,12 +15,11 @@ from descant.models.vocalrender.generation import Generated, Request, generate
 from descant.phrase import Phrase
 from descant.phrase.expression import ease, smooth
 from descant.singing.clock import Performance, hear_performance
-from descant.singing.options import Options
+from descant.singing.options import TRIES, Options
 from descant.singing.plan import Passage
 from descant.voices.models import aligner, load_model
 from descant.voices.reference import clip_frames
 
-TRIES = 3
 _CYCLE = 37  # a Hann window of so many frames removes vibrato
 
 Sampler = Callable[[Sequence[Passage]], Sequence[Generated]]

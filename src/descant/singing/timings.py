@@ -1,7 +1,7 @@
 """When each word and phoneme was sung."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -31,6 +31,15 @@ class SungPart:
     tape: Tape
     heard: list[Heard]  # the section's leader, in order
     notices: tuple[str, ...] = ()
+
+
+def fault_notices(part: Part, starts: Iterable[float], cure: str) -> tuple[str, ...]:
+    """What to say of the phrases, starting at these times, in which every try failed its check."""
+    return tuple(
+        f"{part.line.name}, at {second // 60}:{second % 60:02}: VocalRender may have missed words "
+        f"or notes in every try at this phrase; listen, and {cure}"
+        for second in sorted({int(start) for start in starts})
+    )
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,7 @@ class Job:
     progress: float = 0.0
     error: str | None = None
     result: Any = None
+    notices: tuple[str, ...] = ()
     files: list[tuple[Path, str]] = field(default_factory=list)  # with the name to save it under
     size: int = 0
     stopping: threading.Event = field(default_factory=threading.Event)

@@ -206,6 +206,7 @@ class JobView(BaseModel):
     progress: float = Field(description="From 0 to 1")
     error: str | None
     result: list[Alternative] | None = Field(description="Of a sing job: one for each file")
+    notices: list[str] = Field(description="Of a song's sound: what was assumed, or may be wrong")
     files: list[FileView]
 
     @classmethod

@@ -94,6 +94,12 @@ async def add_clip(studio: Studio, request: Request, id: str, name: FileName) ->
     return await studio.receive(request, name, MAX_SOUND, add)
 
 
+@router.get("/{id}/notices")
+def get_notices(studio: Studio, id: str) -> list[str]:
+    """The song's `notices` alone. More may come as its phrases are sung."""
+    return studio.songs.notices(studio.store.open(id, "song"))
+
+
 @router.get("/{id}/notation", **gives(_MUSICXML))
 def get_notation(studio: Studio, id: str) -> Response:
     """The sung parts as MusicXML, with repeats written out."""

@@ -116,15 +116,20 @@ class Songs:
                 known = ", ".join(voices)
                 raise DescantError(f"there is no voice {quoted(part.voice)}; choose {known}")
 
-    def view(self, work: Work) -> SongView:
+    def notices(self, work: Work) -> list[str]:
         state, draft, voices = SongState(**work.state), self.draft(work), self.voices(work)
-        score = draft.plan.score
-        levels = gains(state, [line.name for line in score.lines])
+        faults = [notice for part in draft.parts for notice in self.shelf.notices(part)]
         lost = [
             f"the voice of {name} isn't loaded, so another sings it; start with --voice"
             for name, part in state.parts.items()
             if part.voice not in (None, *voices)
         ]
+        return [*draft.plan.notices, *lost, *faults]
+
+    def view(self, work: Work) -> SongView:
+        state, draft, voices = SongState(**work.state), self.draft(work), self.voices(work)
+        score = draft.plan.score
+        levels = gains(state, [line.name for line in score.lines])
         ends = replace(score, lines=tuple(replace(x, notes=x.notes[-1:]) for x in score.lines))
         return SongView.of(
             work,
@@ -142,7 +147,7 @@ class Songs:
             ],
             parts=[_part_view(*pair) for pair in zip(draft.parts, levels.values(), strict=True)],
             voices=[{"id": id, "name": voice.name} for id, voice in voices.items()],
-            notices=[*draft.plan.notices, *lost],
+            notices=self.notices(work),
         )
 
     def notation(self, work: Work) -> str:
@@ -178,6 +183,7 @@ class Songs:
         self.shelf.fill(draft, lambda share: job.advance(0.7 * share))
         job.advance(0.7)
         song = self.shelf.song(draft, levels, cancel)
+        job.notices = song.notices
         job.advance(0.8)
         song.write(outputs, cancel)
         if not levels:

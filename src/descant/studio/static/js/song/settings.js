@@ -4,7 +4,7 @@ import { useEffect, useState } from "../../vendor/hooks.js";
 import { get } from "../api.js";
 import { report } from "../errors.js";
 import { partColour } from "../theme.js";
-import { Button, Field, FileButton, Icon, Input, LANGUAGES, Select, html } from "../ui.js";
+import { Button, Field, FileButton, Input, LANGUAGES, Select, html } from "../ui.js";
 import { firstOnset, lastUpTo } from "./clock.js";
 
 const MODELS = { priorsinger: "PriorSinger", vocalrender: "VocalRender" };
@@ -82,6 +82,5 @@ export function Settings({ song, work }) {
         ${state.lyrics && html`<${Button} kind="quiet" onClick=${() => setLyrics(null)}>Use the score's<//>`}
       </div>
     </details>
-    ${song.notices.map((notice) => html`<p class="notice"><${Icon} name="alert" /><span>${notice}</span></p>`)}
   </section>`;
 }

@@ -12,6 +12,7 @@ import { barSpan, firstOnset, phraseOf, secondsAt } from "./clock.js";
 import { Inspector, wordAround } from "./inspector.js";
 import { Loop } from "./loop.js";
 import { Notation } from "./notation.js";
+import { Notices } from "./notices.js";
 import { Phrases } from "./phrases.js";
 import { SongPlayer } from "./player.js";
 import { Roll } from "./roll.js";
@@ -115,6 +116,7 @@ export function Song({ first, isNew, onFile }) {
         <${Inspector} ...${shared} onFix=${onFix} onRetake=${onRetake} onRestore=${onRestore} />
       </div>
       <aside>
+        <${Notices} song=${song} phrases=${player.phrases} running=${running} />
         <${Parts} ...${shared} work=${work} onClip=${onClip} isListening=${isListening} />
         <${Settings} song=${song} work=${work} />
       </aside>
