@@ -1,15 +1,21 @@
+from unittest.mock import patch
+
 import numpy as np
 import pytest
 import torch
+from hypothesis import given
+from hypothesis import strategies as st
 
-from descant.analysis.alignment import Hearing, Lyric, force_align, phrase_of
+from descant.analysis import alignment, viterbi
+from descant.analysis.alignment import Hearing, Lyric, force_align, listen, phrase_of
 from descant.analysis.finding import find_lyrics
 from descant.analysis.notes import pseudo_midi
-from descant.audio.frames import BANDS, NOISE_BANDS, Frames
+from descant.audio.frames import BANDS, FEATURES, NOISE_BANDS, Frames
 from descant.errors import DescantError
 from descant.lyrics import syllables_of
 from descant.lyrics.phonemes import PHONEME_IDS, PHONEMES
 from descant.phrase.expression import midi_to_hz
+from descant.voices.models import aligner
 
 
 def lyrics(text):
@@ -33,12 +39,44 @@ def planted(text, intro=50, seed=0):
 LINE = "we walked along the shore"
 
 
-def test_a_long_song_after_a_long_intro_is_followed_to_its_end():
-    text = " ".join([LINE, "by fields of green"] * 30)  # more states than are kept at once
+@pytest.mark.parametrize("whole", [0, viterbi._WHOLE])
+def test_a_long_song_after_a_long_intro_is_followed_to_its_end(monkeypatch, whole):
+    monkeypatch.setattr(viterbi, "_WHOLE", whole)
+    text = " ".join([LINE, "by fields of green"] * 30)  # more states than a band holds
     hearing, starts = planted(text, intro=3000)
     words = force_align(hearing, lyrics(text))
     assert [word.start for word in words] == pytest.approx(starts, abs=5)
     assert sum(phrase_of(words, 3010, 3500).durations) == 490
+
+
+@given(seed=st.integers(0, 9999), length=st.integers(1, 300), other=st.sampled_from([0.8, np.inf]))
+def test_both_searches_find_the_same_words(seed, length, other):
+    random = np.random.default_rng(seed)
+    hearing = Hearing(
+        random.uniform(-7, 0, (length, len(PHONEMES) + 1)), random.normal(size=length)
+    )
+    with patch.object(viterbi, "_WHOLE", 0):
+        banded = force_align(hearing, lyrics(LINE), other)
+    assert force_align(hearing, lyrics(LINE), other) == banded
+
+
+def test_a_long_text_that_is_sung_unclearly_is_still_found(monkeypatch):
+    monkeypatch.setattr(viterbi, "_WHOLE", 0)
+    monkeypatch.setattr(viterbi, "_BAND", 200)
+    hearing, starts = planted(text := " ".join([LINE] * 4))
+    hearing.scores[:, 1:-1] -= 1.6  # so that other singing, at its cheapest, always scores better
+    (words,) = find_lyrics(hearing, lyrics(text), "take.wav")
+    assert [word.start for word in words] == pytest.approx(starts, abs=5)
+
+
+def test_a_take_is_heard_alike_in_blocks_and_whole(monkeypatch):
+    torch.manual_seed(0)
+    frames = Frames.from_features(torch.randn(300, FEATURES), 200 + 50 * torch.rand(300))
+    whole = listen(aligner(), frames)
+    monkeypatch.setattr(alignment, "_BLOCK", 70)
+    blocks = listen(aligner(), frames)
+    assert np.allclose(blocks.scores, whole.scores, atol=1e-4)
+    assert np.allclose(blocks.starts, whole.starts, atol=1e-4)
 
 
 def test_a_line_is_found_each_time_that_it_comes():

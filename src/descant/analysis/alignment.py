@@ -1,6 +1,6 @@
 """Forced alignment of words to singing. Times are frames."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -21,6 +21,7 @@ _STEADY = 0.35  # how much a frame counts in the middle of a long note
 _VOWEL_FRAMES, _CONSONANT_FRAMES = (4, 11), (2, 4)  # at the least, and usually
 _UNHURRIED = 1.0
 _START_WEIGHT = 1.5
+_BLOCK = 2000  # frames that the network hears at once
 _SOFTEN = 0.8  # the network is surer of itself than unheard singers warrant
 # Singers swap these freely, and the network hears the English one in most real singing.
 _ALIKE = (
@@ -87,9 +88,18 @@ def _credit() -> np.ndarray:
     return credit
 
 
+def _in_blocks(aligner: Aligner, inputs: torch.Tensor) -> Iterator[list[torch.Tensor]]:
+    """The network's outputs, the same as from one pass but in bounded memory."""
+    reach = sum(aligner.config.dilations)
+    for start in range(0, len(inputs), _BLOCK):
+        first = max(start - reach, 0)
+        outputs = aligner(inputs[first : start + _BLOCK + reach].to(aligner.device))
+        yield [output[start - first :][:_BLOCK] for output in outputs]
+
+
 @torch.no_grad()
 def listen(aligner: Aligner, frames: Frames) -> Hearing:
-    logits, starts = aligner(aligner_input(frames).to(aligner.device))
+    logits, starts = map(torch.cat, zip(*_in_blocks(aligner, aligner_input(frames)), strict=True))
     likely = (_SOFTEN * logits).softmax(dim=1).cpu().numpy() @ _credit()
     scores = np.log(likely / likely.max(axis=1, keepdims=True))
     pause = scores[:, [PHONEME_IDS[SILENCE], PHONEME_IDS[BREATH]]].max(axis=1)

@@ -31,6 +31,7 @@ def _best_place(hearing: Hearing, lyrics: Sequence[Lyric]) -> list[AlignedWord]:
     found = [force_align(hearing, lyrics, other) for other in _OTHER_COSTS]
     if not found[0]:
         return []
+    found = [words for words in found if words]  # a long text may never leave cheap other singing
     best = max(map(mean_fit, found))
     return next(words for words in found if mean_fit(words) >= best - _AS_GOOD)
 

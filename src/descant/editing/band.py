@@ -52,7 +52,8 @@ def foreign_sound(samples: np.ndarray, frames: Frames) -> np.ndarray:
     for step in range(1, len(echo)):
         np.maximum(echo[step], echo[step - 1] * fall, out=echo[step])
     # Breath fills the gaps between harmonics evenly, where an instrument's notes stand out.
-    breath = 30 * np.partition(_near(power, 12)[..., ::2], 5)[..., 5]
+    blocks = np.array_split(_near(power, 12)[..., ::2], 1 + len(power) // 256)  # to bound the copy
+    breath = np.concatenate([30 * np.partition(block, 5)[..., 5] for block in blocks])
     # Far below the voice, where a bass drum shows, it is only a faint rumble on the microphone.
     breath = np.where(0.7 * lowest > _HZ, np.minimum(breath, _RUMBLE * levels[:, None]), breath)
     hum = np.minimum(20 * np.quantile(power, 0.1, axis=0), voice * 10 ** (_LOUDEST_HUM / 10))

@@ -72,7 +72,7 @@ class Take:
 
     def voice(self) -> np.ndarray:
         """The lead channel at 44.1 kHz."""
-        samples = self.stored[:, self.lead].astype(np.float32) / self.scale
+        samples = np.divide(self.stored[:, self.lead], self.scale, dtype=np.float32)
         return resample(samples, self.rate, SAMPLE_RATE)
 
     def positions(self, start: int, end: int) -> tuple[int, int]:
