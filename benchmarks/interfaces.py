@@ -5,7 +5,8 @@
 The command line is timed as a whole process. Cold is the first call in a fresh process, with the
 import, or the first job of a fresh server, from the upload to the download. Warm is the second,
 with another input, so that no cache answers. A small input lasts about 8 s, and a large one about
-3 minutes. Scores are random melodies, and a large take is the English takes end to end.
+3 minutes, which the choir's four parts share. Scores are random melodies, and a large take is the
+English takes end to end. `--only edit align large cli` narrows the jobs, sizes and interfaces.
 """
 
 import argparse
@@ -24,7 +25,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
-from speed import DESCANT, Cost, megabytes, process, studio, write_piece
+from speed import DESCANT, OCTAVES, Cost, megabytes, process, studio, write_piece
 
 SECONDS = {"small": 8, "large": 180}
 LINES = ("en-alto-1-control.flac", "en-alto-1-breathy.flac")  # of the cold and the warm input
@@ -59,6 +60,7 @@ def write_input(takes: Path, folder: Path, seconds: int, number: int) -> Input:
     soundfile.write(take := folder / "take.wav", np.concatenate(sounds), rates[0])
     return {
         "score": str(write_piece(folder / "score.txt", seconds, ["Alto"], number)),
+        "choir": str(write_piece(folder / "choir.txt", seconds // 4, list(OCTAVES), number)),
         "take": str(take),
         "lyrics": "\n".join(lyrics[name] for name in names),
         "old": lyrics[line],
@@ -110,8 +112,8 @@ def studio_inspect(client: Client, given: Input) -> None:
     client.add("songs", given["score"])
 
 
-def studio_sing(client: Client, given: Input, **state: str) -> None:
-    client.run(client.add("songs", given["score"], **state) + "/export", what="mix")
+def studio_sing(client: Client, given: Input, score: str = "score", **state: str) -> None:
+    client.run(client.add("songs", given[score], **state) + "/export", what="mix")
 
 
 def studio_reference(client: Client, given: Input) -> None:
@@ -155,6 +157,12 @@ JOBS = {
         "sing {score} --model vocalrender -o {out}.wav",
         "descant.sing(score, model='vocalrender', output=out + '.wav')",
         partial(studio_sing, model="vocalrender"),
+    ),
+    "sing vocalrender, choir": Job(
+        "sing {choir} --model vocalrender -o {out}.wav",
+        "descant.sing(choir, model='vocalrender', output=out + '.wav')",
+        partial(studio_sing, score="choir", model="vocalrender"),
+        ("large",),
     ),
     "sing reference": Job(
         "sing {score} --reference {clip} -o {out}.wav",
@@ -241,12 +249,12 @@ def own_folder() -> Iterator[Path]:
         yield Path(name)
 
 
-def print_row(name: str, size: str, costs: list[list[Cost]], unit: str) -> None:
+def row(name: str, size: str, costs: list[list[Cost]], unit: str) -> str:
     cells = [name, size]
     for (_, count), own in zip(INTERFACES.values(), costs, strict=True):
         cells += [f"{getattr(cost, unit):.2f} s" for cost in own] or ["–"] * count
     cells.append(", ".join(f"{own[-1].megabytes:.0f}" if own else "–" for own in costs))
-    print(f"| {' | '.join(cells)} |", flush=True)
+    return f"| {' | '.join(cells)} |"
 
 
 def main() -> None:
@@ -273,10 +281,10 @@ def main() -> None:
                 for size in chosen(SECONDS)
             }
         process("-m", "compileall", "-q", Path(find_spec("descant").origin).parent)
-        print(HEADER)
+        rows = [HEADER]
         for name in (jobs[word] for word in chosen(jobs)):
             if name == "studio":
-                print_row(name, "until it answers", [[studio_start(folder)], [], []], unit)
+                rows.append(row(name, "until it answers", [[studio_start(folder)], [], []], unit))
                 continue
             for size in (size for size in inputs if size in JOBS[name].sizes):
                 costs = []
@@ -284,7 +292,8 @@ def main() -> None:
                     with own_folder() as work:
                         wanted = interface in chosen(INTERFACES)
                         costs.append(measure(JOBS[name], inputs[size], work) if wanted else [])
-                print_row(name, size, costs, unit)
+                rows.append(row(name, size, costs, unit))
+    print("\n".join(rows))  # at the end, so that no command's notice comes between them
 
 
 if __name__ == "__main__":
