@@ -1,11 +1,13 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 
 from descant.audio.analysis import analyse
 from descant.audio.files import read_mono
-from descant.audio.frames import HOP, NOISE_BANDS, SAMPLE_RATE, Frames, band_centres
-from descant.audio.vocoder import synthesise
+from descant.audio.frames import BANDS, HOP, NOISE_BANDS, SAMPLE_RATE, Frames, band_centres
+from descant.audio.vocoder import pulse_train, synthesise
 
 
 def vowel(hz, length=60, noise=0.02):
@@ -37,6 +39,33 @@ def test_formants_and_noise_are_found_again():
     assert (found.envelope.mean(0) - given.envelope[0])[bands].std() < 0.15
     assert found.aperiodicity[:, 2:8].mean() < 0.1
     assert analyse(sound(vowel(110.0, noise=1.0)))[15:-15].aperiodicity[:, 3:].mean() > 0.8
+
+
+def test_noise_is_more_even_than_white_noise_and_differs_with_the_seed():
+    hiss = replace(vowel(200.0, 700, noise=1.0), envelope=torch.zeros(700, BANDS))
+    one, other = (synthesise(hiss, torch.Generator().manual_seed(seed)) for seed in (0, 1))
+
+    def roughness(samples):
+        spectra = torch.stft(samples, 256, window=torch.hann_window(256), return_complex=True)
+        return spectra[10:-10, 20:-20].abs().log().std()
+
+    assert one.std().log() == pytest.approx(-2.5, abs=0.05)
+    assert roughness(one) < 0.7 * roughness(torch.randn(len(one)))
+    assert abs(np.corrcoef(one, other)[0, 1]) < 0.02
+
+
+def test_the_harmonics_of_a_bright_low_note_do_not_all_peak_at_once():
+    frames = replace(vowel(100.0, noise=0.0), envelope=torch.zeros(60, BANDS))
+    samples, pulses = sound(frames), pulse_train(frames.f0)
+    assert samples.abs().max() / samples.std() < 0.4 * pulses.abs().max() / pulses.std()
+
+
+def test_quickening_steepens_a_move_and_leaves_a_held_sound():
+    frames = vowel(200.0)
+    moving = replace(frames, envelope=frames.envelope + (torch.arange(60.0)[:, None] - 30).tanh())
+    quick = moving.quickened(0.5).envelope
+    assert quick.diff(dim=0).max() > 1.2 * moving.envelope.diff(dim=0).max()
+    assert torch.allclose(quick[:15], moving.envelope[:15], atol=1e-4)
 
 
 def test_features_hold_all_but_pitch():

@@ -13,6 +13,7 @@ from descant.phrase import FRAME_RATE
 
 LOWEST, HIGHEST = 55.0, 1500.0  # Hz
 _UNPITCHED = 200.0  # stands in where nothing at all is voiced
+_SURELY = 0.03  # of `_doubled`
 
 
 @cache
@@ -56,6 +57,18 @@ def _doubled(pieces: Tensor, f0: Tensor) -> Tensor:
     return (twice - once) / total * (twice / total > 0.8) * (f0 > 250)
 
 
+def _median_near(values: Tensor) -> Tensor:
+    return functional.pad(values, (7, 7)).unfold(0, 15, 1).median(1).values
+
+
+def _between(times: np.ndarray, known: np.ndarray, hz: np.ndarray) -> np.ndarray:
+    """Interpolate pitch. Where it jumps an octave at once, nothing in between was sung."""
+    octaves, place = np.log2(hz), np.interp(times, known, np.arange(len(known)))
+    jumps = np.append((abs(np.diff(octaves)) > 0.8) & (np.diff(known) < 0.02), False)
+    place = np.where(jumps[place.astype(int)], place.round(), place)
+    return 2 ** np.interp(place, np.arange(len(known)), octaves)
+
+
 def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     """F0 in Hz, carried on through gaps, and whether each frame is voiced."""
     pieces = windows(samples, 2048)
@@ -66,13 +79,14 @@ def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     sure = found.confidence >= 0.5
     if not sure.any():
         return torch.full((len(times),), _UNPITCHED), torch.zeros(len(times), dtype=torch.bool)
-    log_f0 = np.interp(times, found.timestamps[sure], np.log(found.pitch_hz[sure]))
-    rough = torch.from_numpy(np.exp(log_f0)).float()
+    rough = torch.from_numpy(_between(times, found.timestamps[sure], found.pitch_hz[sure])).float()
     voiced = torch.from_numpy(np.interp(times, found.timestamps, found.confidence) >= 0.5)
     # The tracker takes a belted note's loud second harmonic for its pitch.
     doubled = torch.cat(list(map(_doubled, pieces.split(256), rough.split(256))))
-    lasting = functional.pad(doubled, (7, 7)).unfold(0, 15, 1).median(1).values > 0.03
-    rough = torch.where(lasting & (doubled > 0), rough / 2, rough)
+    usual = _median_near(doubled)
+    lasting = (usual > _SURELY) & (doubled > 0.05 * usual)
+    passing = (doubled > _SURELY) & (rough > 1.8 * _median_near(rough))
+    rough = torch.where(lasting | passing, rough / 2, rough)
     chunks = zip(pieces.split(256), rough.split(256), strict=True)
     refined = torch.cat([_refine(piece, _refine(piece, f0)) for piece, f0 in chunks])
     return torch.where(voiced, refined, rough), voiced

@@ -2,6 +2,7 @@
 
 from functools import cache
 
+import numpy as np
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -17,10 +18,13 @@ from descant.audio.frames import (
     band_weights,
     log_rms,
 )
+from descant.phrase.expression import wander
 
 _LEAD = 256  # zeros before each window, which take the mixing filter's ringing
 _TAPS = 32
 _CHUNK = 256  # frames filtered at once: few enough to stay in the processor's cache
+_NOISE_LOOP, _NOISE_WINDOW = 2**18, 256  # samples
+_SCATTER = 0.0013  # seconds by which the upper harmonics lead or lag the pulse
 
 
 @cache
@@ -30,6 +34,34 @@ def _minimum_phase() -> Tensor:
     cepstrum[:, 1 : FFT_SIZE // 2] *= 2
     cepstrum[:, FFT_SIZE // 2 + 1 :] = 0
     return torch.fft.rfft(cepstrum).imag.contiguous()
+
+
+@cache
+def _scatter() -> Tensor:
+    """An all-pass filter. A real voice's harmonics never all peak at once, as a pulse's do."""
+    hz = np.linspace(0, NYQUIST, FFT_SIZE // 2 + 1)
+    delay = _SCATTER * wander(len(hz), 8, np.random.default_rng(0)) * (hz / 3000).clip(max=1)
+    return torch.from_numpy(np.exp(2j * np.pi * hz[1] * delay.cumsum())).cfloat()
+
+
+@cache
+def _even_noise() -> Tensor:
+    """Noise of unit power whose spectrum is nearly flat at every moment.
+
+    An envelope that was measured on noise holds that noise's chance peaks already. Plain white
+    noise would add a second lot, and make breaths and consonants rough.
+    """
+    noise = torch.from_numpy(np.random.default_rng(0).standard_normal(_NOISE_LOOP)).float()
+    window = torch.hann_window(_NOISE_WINDOW)
+    for _ in range(3):
+        phases = torch.stft(noise, _NOISE_WINDOW, window=window, return_complex=True).sgn()
+        noise = torch.istft(phases, _NOISE_WINDOW, window=window)
+    return noise / noise.std()
+
+
+def _noise(length: int, generator: torch.Generator | None) -> Tensor:
+    start = int(torch.randint(_NOISE_LOOP, (), generator=generator))
+    return _even_noise().roll(-start).repeat(-(-length // _NOISE_LOOP))[:length]
 
 
 def f0_per_sample(f0: Tensor) -> Tensor:
@@ -69,7 +101,7 @@ def _filter(frames: Frames, pulses: Tensor, noise: Tensor) -> Tensor:
     # The envelope is flat below F0, where noise would be heard as a rumble under the note.
     below = (torch.linspace(0, NYQUIST, FFT_SIZE // 2 + 1) / frames.f0[:, None]).clamp(max=1) ** 2
     noisy = noisy * (1 + frames.voicing[:, None] * (below - 1))
-    source = _spectra(pulses) * periodic + _spectra(noise) * noisy
+    source = _spectra(pulses) * _scatter() * periodic + _spectra(noise) * noisy
     response = torch.complex(amplitude * torch.cos(phase), amplitude * torch.sin(phase))
     return torch.fft.irfft(source * response)
 
@@ -79,7 +111,7 @@ def synthesise(frames: Frames, generator: torch.Generator | None = None) -> Tens
     count = len(frames)
     pulses, noise = (
         functional.pad(source, (HOP, 0)).unfold(0, 2 * HOP, HOP)
-        for source in (pulse_train(frames.f0), torch.randn(count * HOP, generator=generator))
+        for source in (pulse_train(frames.f0), _noise(count * HOP, generator))
     )
     hops = -(-FFT_SIZE // HOP)
     sound = torch.zeros(count + hops, HOP)
