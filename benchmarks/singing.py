@@ -1,6 +1,6 @@
 """How clear, in tune and pleasant `descant.sing` is, on words and tunes never trained on.
 
-python benchmarks/singing.py DATA [--steps N] [--seed N] [--sets en zh songs] [--tuning]
+python benchmarks/singing.py DATA [--steps N] [--seed N] [--sets en zh zh-fast songs] [--tuning]
 """
 
 import argparse
@@ -90,27 +90,39 @@ def set_line(text, language, tunes, voice):
     raise ValueError(f"no melody holds {text}")
 
 
+def quickly(score):
+    """A line's pitches as a pop phrase: five syllables a second, and a longer last note."""
+    *run, last = (
+        replace(note, onset=1 + Fraction(index, 2), length=Fraction(1, 2), marks=frozenset())
+        for index, note in enumerate(note for note in score.lines[0].notes if note.lyric)
+    )
+    notes = (*run, replace(last, length=Fraction(2)))
+    return Score((Line("Voice", notes),), TempoMap(((Fraction(0), 150),)))
+
+
 def tuning(samples, score):
     """Whether each frame is within 50 cents: early in every note, and late in the long ones."""
     early, late = in_tune(score, *praat_pitch(samples, RATE, ceiling=1400))
     return list(early), list(late)
 
 
+def lines_of(name):
+    return (Path(__file__).parent / f"lines/{name}.txt").read_text("utf-8").splitlines()
+
+
 def cases(data, for_tuning):
     """For each set: its language, and its (score, words, voice) cases."""
     held_out, voices = list(songs(data, "tune" if for_tuning else "test")), shipped_voices()
     found = {}
-    for language in ("en", "zh"):
-        lines = (Path(__file__).parent / f"lines/{language}.txt").read_text("utf-8").splitlines()
-        lines = lines[:TUNING_LINES] if for_tuning else lines[TUNING_LINES:]
-        tunes = itertools.cycle(held_out)
-        found[language] = (
-            language,
-            [
-                (set_line(line, language, tunes, voice), line, voice.name)
-                for line, voice in zip(lines, itertools.cycle(voices))
-            ],
-        )
+    for name, language in (("en", "en"), ("zh", "zh"), ("zh-fast", "zh")):
+        lines = lines_of(language)[:TUNING_LINES] if for_tuning else lines_of(name)
+        if name == language and not for_tuning:
+            lines = lines[TUNING_LINES:]
+        tunes, chosen = itertools.cycle(held_out), []
+        for line, voice in zip(lines, itertools.cycle(voices)):
+            score = set_line(line, language, tunes, voice)
+            chosen.append((score if name == language else quickly(score), line, voice.name))
+        found[name] = language, chosen
     found["songs"] = "en", [(*opening(song), None) for song in held_out]
     return found
 
@@ -140,7 +152,7 @@ if __name__ == "__main__":
     parser.add_argument("data", type=Path)
     parser.add_argument("--steps", type=int)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--sets", nargs="+", default=["en", "zh", "songs"])
+    parser.add_argument("--sets", nargs="+", default=["en", "zh", "zh-fast", "songs"])
     parser.add_argument("--tuning", action="store_true", help="use the sets that may be tuned on")
     args = parser.parse_args()
     for name, (language, chosen) in cases(args.data, args.tuning).items():
