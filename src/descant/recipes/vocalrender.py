@@ -28,6 +28,7 @@ _FOR_VAE: dict[Kind, float] = {"synthetic": 0.6, "sung": 0.3, "spoken": 0.1}
 _REAL: dict[Kind, float] = {"sung": 1.0}
 _PROMPT_SECONDS = (2, 8)
 _PROMPTED = 0.4  # a shipped voice has no clip, so the model must do without one too
+_SEARCHES = 20
 _RUBATO = 2.0  # frames by which a performance drifts from the score's clock
 
 
@@ -46,8 +47,16 @@ def _packed(audios: Sequence[Audio]) -> Audio:
     return Audio._make(torch.cat(column) for column in zip(*audios, strict=True))
 
 
-def _same_song(corpus: Corpus, line: Utterance, random: np.random.Generator) -> Utterance:
-    """Another line of this singer's, from the same song if one is soon found."""
+def _same_song(
+    corpus: Corpus, line: Utterance, random: np.random.Generator, validating: bool
+) -> Utterance:
+    """Another line of this singer's, from the same song if one is soon found.
+
+    Both lines of a pair are scored, so a held-out line is paired with another that is held out.
+    """
+    if validating:
+        others = (corpus.pick(line.kind, validating, random) for _ in range(_SEARCHES))
+        return next((o for o in others if o.voice == line.voice and o.name != line.name), line)
     song = corpus.by_song.get(line.song)
     for lines in (song, song, song, corpus.by_voice.get(line.voice)):
         other = lines[random.integers(len(lines))] if lines else line
@@ -70,9 +79,8 @@ def draw_batch(
         kind = kinds[random.choice(len(kinds), p=list(shares.values()))]
         line = corpus.pick(kind, validating, random)
         timbre = int(random.integers(1, TIMBRES)) * (random.uniform() < 0.5)
-        examples += [
-            perform(one, timbre, random) for one in (line, _same_song(corpus, line, random))
-        ]
+        other = _same_song(corpus, line, random, validating)
+        examples += [perform(one, timbre, random) for one in (line, other)]
     audios = [_audio(one, random) for one in examples]
     counts = np.array([len(audio.f0) // PATCH_FRAMES for audio in audios])
     firsts, clips = counts.cumsum() - counts, []
