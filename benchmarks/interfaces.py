@@ -49,7 +49,9 @@ def write_input(takes: Path, folder: Path, seconds: int, number: int) -> Input:
 
     rows = csv.DictReader((takes / "lyrics.tsv").read_text("utf-8").splitlines(), delimiter="\t")
     lyrics = {row["file"]: row["lyrics"] for row in rows if row["file"].startswith("en-")}
-    line, others = LINES[number], sorted(set(lyrics) - set(LINES), reverse=bool(number))
+    # Among other songs, the breathy line fits too loosely to be found in one place only.
+    line = LINES[number if seconds == SECONDS["small"] else 0]
+    others = sorted(set(lyrics) - set(LINES), reverse=bool(number))
     names = [line]
     while sum(soundfile.info(takes / name).duration for name in names) < seconds - 4:
         names.insert(len(names) % 2 * len(names), others[len(names) % len(others)])
@@ -249,6 +251,16 @@ def own_folder() -> Iterator[Path]:
         yield Path(name)
 
 
+@contextmanager
+def table() -> Iterator[list[str]]:
+    """Rows that are printed at the end, so that no command's notice comes between them."""
+    rows = [HEADER]
+    try:
+        yield rows
+    finally:
+        print("\n".join(rows))
+
+
 def row(name: str, size: str, costs: list[list[Cost]], unit: str) -> str:
     cells = [name, size]
     for (_, count), own in zip(INTERFACES.values(), costs, strict=True):
@@ -272,7 +284,7 @@ def main() -> None:
     def chosen(among: Any) -> list[str]:
         return [word for word in among if word in options.only] or list(among)
 
-    with own_folder() as folder:
+    with own_folder() as folder, table() as rows:
         # In another process, since a child's peak memory starts from that of this one.
         with ProcessPoolExecutor(1) as pool:
             write = partial(pool.submit, write_input, options.data / "takes")
@@ -281,7 +293,6 @@ def main() -> None:
                 for size in chosen(SECONDS)
             }
         process("-m", "compileall", "-q", Path(find_spec("descant").origin).parent)
-        rows = [HEADER]
         for name in (jobs[word] for word in chosen(jobs)):
             if name == "studio":
                 rows.append(row(name, "until it answers", [[studio_start(folder)], [], []], unit))
@@ -293,7 +304,6 @@ def main() -> None:
                         wanted = interface in chosen(INTERFACES)
                         costs.append(measure(JOBS[name], inputs[size], work) if wanted else [])
                 rows.append(row(name, size, costs, unit))
-    print("\n".join(rows))  # at the end, so that no command's notice comes between them
 
 
 if __name__ == "__main__":
