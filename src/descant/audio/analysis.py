@@ -26,6 +26,7 @@ from descant.audio.vocoder import f0_per_sample
 _BIN = SAMPLE_RATE / FFT_SIZE  # Hz
 _DEPTH = 11.0  # how far the envelope may fall below the frame's loudness
 _CHUNK, _BLOCK, _MARGIN = 256, 2000, 40  # frames
+_FRACTIONS = 16_384  # of a sample, to which positions are rounded
 
 
 def _band_means(power: Tensor, bands: int) -> Tensor:
@@ -45,17 +46,21 @@ def _high_pass(samples: Tensor) -> Tensor:
     return torch.fft.irfft(torch.fft.rfft(samples, size) * ramp)[: len(samples)]
 
 
+@cache
+def _sinc_taps() -> Tensor:
+    """The weights of eight samples, for each fraction of the way from the fourth to the fifth."""
+    offset = torch.arange(-3, 5) - torch.linspace(0, 1, _FRACTIONS + 1)[:, None]
+    return torch.sinc(offset) * torch.cos(offset * (torch.pi / 8))
+
+
 def _read_between(samples: Tensor, positions: Tensor) -> Tensor:
     """Samples at fractional positions. Straight lines would dull the upper harmonics."""
-    below = positions.long()
-    fraction = (positions - below).float()
-    padded = torch.nn.functional.pad(samples, (3, 4))
-    result = torch.zeros(len(positions))
-    for tap in range(-3, 5):
-        offset = tap - fraction
-        weight = torch.sinc(offset) * torch.cos(offset * (torch.pi / 8))
-        result += padded[below + (tap + 3)] * weight
-    return result
+    near = torch.nn.functional.pad(samples, (3, 4)).unfold(0, 8, 1)
+    pieces = []
+    for part in positions.split(16_384):  # few enough to stay in the processor's cache
+        taps = _sinc_taps().index_select(0, (part.frac() * _FRACTIONS + 0.5).long())
+        pieces.append((near.index_select(0, part.long()) * taps) @ torch.ones(8))
+    return torch.cat(pieces)
 
 
 def _aperiodicity(samples: Tensor, f0: Tensor) -> Tensor:

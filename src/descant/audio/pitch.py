@@ -23,6 +23,15 @@ def _tracker() -> Any:
     return SwiftF0(threads=torch.get_num_threads(), spin=False)
 
 
+def _detect(samples: Tensor) -> Any:
+    """SwiftF0's estimate. Fed in pieces, it gives the same in a fraction of the memory."""
+    from swift_f0 import concat
+
+    stream = _tracker().stream(LOWEST, HIGHEST)
+    pieces = [stream.push(piece.numpy(), SAMPLE_RATE) for piece in samples.split(5 * SAMPLE_RATE)]
+    return concat([*pieces, stream.flush()])
+
+
 def windows(samples: Tensor, size: int) -> Tensor:
     """A (T, size) view of the samples around each frame."""
     padded = functional.pad(samples, (size // 2, size // 2))
@@ -34,8 +43,9 @@ def _refine(pieces: Tensor, f0: Tensor) -> Tensor:
     size = pieces.shape[1]
     length = (3 * SAMPLE_RATE / f0).clamp(0.02 * SAMPLE_RATE, size)[:, None]
     turn = 2 * torch.pi * ((torch.arange(size) - size // 2) / length).clamp(-0.5, 0.5)
-    blackman = 0.42 + 0.5 * torch.cos(turn) + 0.08 * torch.cos(2 * turn)
-    slope = -(0.5 * torch.sin(turn) + 0.16 * torch.sin(2 * turn)) / length
+    cos = torch.cos(turn)
+    blackman = (0.16 * cos).add_(0.5).mul_(cos).add_(0.34)
+    slope = (0.32 * cos).add_(0.5).mul_(torch.sin(turn)).div_(-length)
     harmonics = torch.arange(1, 7)
     bins = (f0[:, None] * harmonics * (size / SAMPLE_RATE)).round().long()
     spectrum = torch.fft.rfft(pieces * blackman).gather(1, bins)
@@ -75,7 +85,7 @@ def track_pitch(samples: Tensor) -> tuple[Tensor, Tensor]:
     times = np.arange(len(pieces)) / FRAME_RATE
     level = samples.abs().max().clamp(min=1e-6)  # the tracker takes quiet audio for silence
     padded = functional.pad(samples * (0.8 / level), (0, HOP))
-    found = _tracker().detect(padded.numpy(), SAMPLE_RATE, LOWEST, HIGHEST)
+    found = _detect(padded)
     sure = found.confidence >= 0.5
     if not sure.any():
         return torch.full((len(times),), _UNPITCHED), torch.zeros(len(times), dtype=torch.bool)

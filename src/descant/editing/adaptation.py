@@ -2,11 +2,11 @@
 
 from collections.abc import Sequence
 from copy import deepcopy
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
+from torch.optim.adam import adam
 
 from descant.analysis.alignment import AlignedWord, phrase_of
 from descant.audio.frames import Frames
@@ -41,6 +41,26 @@ def lesson_near(
     return phrase, frames[torch.from_numpy(chosen)]
 
 
+class _Adam:
+    """PyTorch's own class imports its compiler, which takes over a second and 100 MB."""
+
+    def __init__(self, parameters: list[Tensor], rate: float) -> None:
+        self.parameters, self.rate = parameters, rate
+        self.means, self.squares = ([torch.zeros_like(one) for one in parameters] for _ in range(2))
+        self.steps = [torch.tensor(0.0) for _ in parameters]
+
+    @torch.no_grad()
+    def step(self, share: float) -> None:
+        gradients = [one.grad for one in self.parameters if one.grad is not None]
+        adam(
+            self.parameters, gradients, self.means, self.squares, [], self.steps,
+            lr=self.rate * share, beta1=0.7, beta2=0.99, eps=1e-8,
+            weight_decay=0, amsgrad=False, maximize=False,
+        )  # fmt: skip
+        for one in self.parameters:
+            one.grad = None
+
+
 class AdaptedPrior:
     def __init__(self, encoder: PriorConditionEncoder, speaker: Tensor) -> None:
         self.encoder = deepcopy(encoder).eval()
@@ -69,16 +89,8 @@ class AdaptedPrior:
         with torch.no_grad():  # the mean difference needs no steps
             missed = ((target - self(phrase, frames.f0)) * weights).sum(0) / weights.sum(0)
             encoder.out.bias.add_(missed.to(self.device))
-        groups: list[dict[str, Any]] = [
-            {"params": quick, "lr": 15 * LEARNING_RATE},
-            {"params": slow},
-        ]
-        optimiser = torch.optim.Adam(groups, LEARNING_RATE, betas=(0.7, 0.99))
-        schedule = torch.optim.lr_scheduler.LambdaLR(
-            optimiser, lambda step: min((step + 1) / 3, 1, 2 * (1 - step / STEPS))
-        )
-        for _ in range(STEPS):
+        groups = [_Adam(quick, 15 * LEARNING_RATE), _Adam(slow, LEARNING_RATE)]
+        for step in range(STEPS):
             distance(self(phrase, frames.f0), target, weights).backward()
-            optimiser.step()
-            optimiser.zero_grad()
-            schedule.step()
+            for group in groups:
+                group.step(min((step + 1) / 3, 1, 2 * (1 - step / STEPS)))

@@ -47,6 +47,7 @@ class Editor:
     voice: Voice | None = None  # whose models start the adaptation
     words: Sequence[AlignedWord] = ()  # the old ones
     budgets: Sequence[Budget] = ()
+    last_singer: Singer | None = None  # of this take, whose lesson may serve again
     _analysis: Analysis | None = None
 
     def prepare(self, old: Sequence[Lyric], changes: Sequence[Change], at: float | None) -> None:
@@ -68,11 +69,11 @@ class Editor:
     def _singer(self) -> Singer | None:
         """Learning the voice is most of an edit's work, so it waits for the first performance."""
         spans = [Span(one.start, one.end, one.new) for one in self.budgets if one.new]
-        return (
-            Singer(self._analysis.frames, self.words, spans, self.voice)
-            if self._analysis and spans
-            else None
-        )
+        if not (self._analysis and spans):
+            return None
+        frames = self._analysis.frames
+        self.last_singer = Singer(frames, self.words, spans, self.voice, self.last_singer)
+        return self.last_singer
 
     def sing(self, seed: int) -> "Edit":
         if self._analysis is None:

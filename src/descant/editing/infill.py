@@ -61,7 +61,9 @@ class Singer:
         words: Sequence[AlignedWord],
         spans: Sequence[Span],
         voice: Voice | None = None,
+        earlier: "Singer | None" = None,
     ) -> None:
+        """`earlier` sang in the same take and voice, and may have had the same lesson."""
         weights = voice.weights if voice else WEIGHTS.joinpath
         self._model = load_model(MeloDISinger, weights("melodisinger")).cpu()  # where the take is
         phrase, lesson = lesson_near(
@@ -70,8 +72,12 @@ class Singer:
         self._gain = lesson.levelling_gain()
         self._speaker = load_model(SpeakerEncoder, weights("speaker")).embed(lesson)
         self._plain = AdaptedPrior(priorsinger(voice).encoder, self._speaker)
-        self._adapted = AdaptedPrior(priorsinger(voice).encoder, self._speaker)
-        self._adapted.learn(with_notes(phrase, lesson.f0), lesson.louder(self._gain))
+        self._lesson: tuple[Phrase, list[float]] = phrase, lesson.f0.tolist()
+        if earlier and earlier._lesson == self._lesson:
+            self._adapted: AdaptedPrior = earlier._adapted
+        else:
+            self._adapted = AdaptedPrior(priorsinger(voice).encoder, self._speaker)
+            self._adapted.learn(with_notes(phrase, lesson.f0), lesson.louder(self._gain))
         levelled = frames.louder(self._gain)
         self._scenes = [Scene.around(span, levelled, words) for span in spans]
 

@@ -73,7 +73,8 @@ class Session:
         """
         after = read_lyrics(new, "the new lyrics", language)
         changes = compare(words_of(old, "the lyrics", language), after, (), line_ends(new))
-        editor, last = Editor(self.take, [self.take.path]), self._editor
+        last = self._editor
+        editor = Editor(self.take, [self.take.path], last_singer=last.last_singer)
         editor.plan(self.analysis, self.words(old, place, edges, language), changes)
         if (editor.words, editor.budgets) == (last.words, last.budgets):
             return last  # it may have learnt the voice already

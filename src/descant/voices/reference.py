@@ -1,6 +1,7 @@
 """A voice from a few seconds of sound, and that sound again as Frames."""
 
 import io
+from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
@@ -62,10 +63,16 @@ def _widened(frames: Frames, bandwidth: float) -> Frames:
     return Frames.from_features(features, frames.f0).faded_above(RECORDED_BANDWIDTH)
 
 
+@dataclass(frozen=True)
+class _Clip:
+    sound: bytes
+    place: Path = field(compare=False)  # a voice that has just been saved needn't be heard again
+
+
 @lru_cache(maxsize=16)
-def _heard(clip: bytes, place: Path) -> tuple[Frames, float]:
+def _heard(clip: _Clip) -> tuple[Frames, float]:
     with torch.inference_mode(False):  # the result is kept, and a later caller may train on it
-        frames = analyse(torch.from_numpy(_decode(clip, place)))
+        frames = analyse(torch.from_numpy(_decode(clip.sound, clip.place)))
         frames, bandwidth = frames.louder(frames.levelling_gain()), _bandwidth(frames)
         return _widened(frames, bandwidth) if bandwidth < _NARROW else frames, bandwidth
 
@@ -75,12 +82,12 @@ def clip_frames(voice: Voice) -> Frames | None:
 
     Callers share the result, so it must not be changed in place.
     """
-    return None if voice.clip is None else _heard(voice.clip, _place(voice))[0]
+    return None if voice.clip is None else _heard(_Clip(voice.clip, _place(voice)))[0]
 
 
 def clip_bandwidth(voice: Voice) -> float:
     """The frequency up to which the voice's clip holds its sound; 0 without a clip."""
-    return 0.0 if voice.clip is None else _heard(voice.clip, _place(voice))[1]
+    return 0.0 if voice.clip is None else _heard(_Clip(voice.clip, _place(voice)))[1]
 
 
 def _held_share(frames: Frames) -> float:
@@ -101,7 +108,7 @@ def voice_of(samples: np.ndarray, source: PathLike) -> Voice:
     """The voice in a stretch of mono sound. It keeps the sound alone: no path, and no tags."""
     soundfile.write(buffer := io.BytesIO(), samples, SAMPLE_RATE, "PCM_16", format="FLAC")
     clip = buffer.getvalue()
-    frames, _ = _heard(clip, Path(CLIP))
+    frames, _ = _heard(_Clip(clip, Path(CLIP)))
     if frames.voicing.sum() < LEAST_VOICE * FRAME_RATE:
         raise no_voice(source)
     encoder = load_model(SpeakerEncoder, WEIGHTS / "speaker")
