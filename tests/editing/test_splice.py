@@ -12,6 +12,7 @@ from descant.audio.vocoder import synthesise
 from descant.editing.band import foreign_sound, has_band
 from descant.editing.deletion import silence
 from descant.editing.infill import MARGIN, Infill
+from descant.editing.room_tone import missing_floor
 from descant.editing.splice import splice
 from descant.editing.take import read_take
 
@@ -81,9 +82,18 @@ def test_loud_new_sound_is_turned_down_and_not_clipped(tmp_path):
 def test_a_deletion_leaves_room_tone_between_soft_edges(tmp_path):
     new, _ = spliced(tmp_path, note(), 80, 150, delete=True)
     sung = level(new, 0.6, 0.7)
-    assert level(new, 1.0, 1.4) == pytest.approx(20 * np.log10(FLOOR), abs=2)
+    assert level(new, 1.15, 1.4) == pytest.approx(20 * np.log10(FLOOR), abs=2)
     assert sung - 6 < level(new, 0.80, 0.82) > level(new, 0.84, 0.86) > level(new, 0.88, 0.90)
     assert level(new, 1.45, 1.47) + 6 < level(new, 1.48, 1.50) < sung
+
+
+def test_room_tone_is_no_louder_in_any_band_than_the_closures_of_a_take_without_rests():
+    random, time = np.random.default_rng(0), np.arange(4 * RATE) / RATE
+    closed = time % 0.5 < 0.08  # only the voice's hum goes on; all else has breath in it
+    hum = np.where(closed, 0.2, 0.05) * np.sin(2 * np.pi * 200 * time)
+    take = hum + np.where(closed, FLOOR, 10 * FLOOR) * random.standard_normal(len(time))
+    tone = missing_floor(np.zeros((RATE, 1)), take[:, None], RATE, random)[:, 0]
+    assert 0.5 < np.diff(tone).std() / (FLOOR * 2**0.5) < 1.6
 
 
 @pytest.mark.parametrize(("start", "end"), [(0, 60), (150, 200), (0, 200), (199, 200)])

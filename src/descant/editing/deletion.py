@@ -8,13 +8,13 @@ from descant.audio.frames import Frames
 from descant.audio.vocoder import synthesise
 from descant.editing.infill import MARGIN, Infill
 
-_RELEASE, _NOISE_RELEASE, _ATTACK = 12, 4, 5  # frames
+_RELEASE, _NOISE_RELEASE, _ATTACK = 32, 4, 5  # frames
 _INSIDE = 2  # the frames nearer to the edge already lean towards the deleted word
 
 
 def _fade(count: int) -> torch.Tensor:
     """Gains in log units that fall slowly and then fast, by about 60 dB in all."""
-    return -7 * (torch.arange(1, count + 1) / count) ** 2
+    return -7 * (torch.arange(1, count + 1) / count) ** 1.6
 
 
 def silence(frames: Frames, start: int, end: int) -> Infill:

@@ -6,7 +6,8 @@ from numpy.lib.stride_tricks import sliding_window_view
 _WINDOW = 0.04  # seconds
 _QUIETEST = 0.02  # the share of the take that stands for its rests
 _LOW = 0.15  # a quantile of each frequency's power, which the voice seldom reaches down to
-_SMOOTHING = 9  # bins
+_SMOOTHING, _BAND = 9, 41  # bins
+_DIP = 0.6  # how far steady noise falls in so wide a band, once in a hundred moments
 
 
 def _spectra(samples: np.ndarray, size: int) -> np.ndarray:
@@ -16,9 +17,9 @@ def _spectra(samples: np.ndarray, size: int) -> np.ndarray:
     return np.fft.rfft(pieces * window) / np.linalg.norm(window)
 
 
-def _smooth(power: np.ndarray) -> np.ndarray:
-    padded = np.pad(power, [(0, 0)] * (power.ndim - 1) + [(_SMOOTHING // 2,) * 2], mode="edge")
-    return sliding_window_view(padded, _SMOOTHING, axis=-1).mean(-1)
+def _smooth(power: np.ndarray, width: int = _SMOOTHING) -> np.ndarray:
+    padded = np.pad(power, [(0, 0)] * (power.ndim - 1) + [(width // 2,) * 2], mode="edge")
+    return sliding_window_view(padded, width, axis=-1).mean(-1)
 
 
 def _floor(around: np.ndarray, size: int) -> np.ndarray:
@@ -36,6 +37,9 @@ def _floor(around: np.ndarray, size: int) -> np.ndarray:
     # The moments are given one colour, or a breath in one would make the floor flutter.
     own = _smooth(power[quiet]) + 1e-30
     colour = np.minimum(own.mean(0), between)
+    # The room is no louder in any band than that band's own quietest moments, such as closures.
+    least = np.quantile(_smooth(power, _BAND), 0.01, axis=0) / _DIP
+    colour *= (least / (_smooth(colour, _BAND) + 1e-30)).clip(max=1)
     return spectra[quiet] * np.sqrt(colour / own)[:, None]
 
 
