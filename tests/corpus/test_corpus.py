@@ -1,5 +1,6 @@
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import pytest
@@ -8,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from descant.audio.frames import BANDS, NOISE_BANDS, Frames
+from descant.corpus.lending import LendingCorpus
 from descant.corpus.melody import draw_melody
 from descant.corpus.sampler import perform, timbre_of
 from descant.corpus.splits import recording_split, score_split
@@ -24,9 +26,9 @@ from descant.recipes.voices import CAST
 WORDS = syllables_of("a quiet river runs beside the old stone mill")
 
 
-def speech(voice="one", kind="synthetic"):
+def speech(voice="one", kind="synthetic", words=WORDS):
     """An utterance whose top band spells out its phonemes."""
-    phones = (Phone("SP"), *(p for one in WORDS for p in syllable_phones(one)), Phone("SP"))
+    phones = (Phone("SP"), *(p for one in words for p in syllable_phones(one)), Phone("SP"))
     ids = torch.tensor([PHONEME_IDS[phone.name] for phone in phones]).repeat_interleave(8)
     ones, envelope = torch.ones(len(ids)), torch.zeros(len(ids), BANDS)
     envelope[:, -1] = ids / 20
@@ -60,6 +62,34 @@ def test_melodies_cover_the_ranges_that_scores_use():
     assert min(lengths) < 10 and max(lengths) > 900
     assert all(abs((n.end - n.start) / 100 - n.value * 60 / n.bpm) < 0.04 for n in notes)
     assert any(phone.slur for phrase in phrases for phone in phrase.phones)
+
+
+def test_english_voices_borrow_native_mandarin_in_their_own_timbre():
+    def line(voice, words, formants=1.0, hz=200, mark=0):
+        spoken = speech(voice, words=words)
+        envelope = spoken.frames.envelope
+        place = 14 + (20 * envelope[:, -1:]).round() % 20  # a formant for each phoneme
+        envelope += 3 * torch.exp(-((torch.arange(BANDS) - place) ** 2) / 8)
+        frames = replace(Timbre(formants).apply(spoken.frames), f0=hz * spoken.frames.voicing)
+        return replace(spoken, frames=frames, fit=mark, song="one")
+
+    mandarin = syllables_of("小河流过山村", "zh")
+    accented = line("af_one", mandarin, 1.12, 240, mark=1)
+    corpus = LendingCorpus(
+        [line("af_one", WORDS, 1.12, 240), accented]
+        + [line("zf_xiaobei", WORDS), line("zf_xiaobei", mandarin, mark=2)]
+        + [line("zm_yunxi", WORDS, hz=100), line("zm_yunxi", mandarin, hz=100, mark=3)]
+    )
+    random = np.random.default_rng(0)
+    picked = [corpus.pick("synthetic", False, random) for _ in range(150)]
+    own = {one.fit: one for one in picked if one.voice == "af_one"}
+    assert {mark: one.phrase.phones[1].language for mark, one in own.items()} == {
+        0: "en",
+        1: "en",
+        2: "zh",
+    }
+    assert torch.allclose(own[2].frames.f0, accented.frames.f0)
+    assert (own[2].frames.envelope - accented.frames.envelope)[:, :56].abs().max() < 0.3
 
 
 def test_timbres_are_repeatable_and_move_formants():

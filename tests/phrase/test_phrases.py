@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from descant.lyrics.phonemes import Syllable
 from descant.phrase.cutting import LONGEST, cut_line
-from descant.phrase.expression import Style, dynamics_curve, hz_to_midi, pitch_curve
+from descant.phrase.expression import Style, dynamics_curve, hz_to_midi, level_curve, pitch_curve
 from descant.phrase.timing import fit_to_notes, whole_frames
 from descant.score.model import Note, TempoMap
 
@@ -112,6 +112,17 @@ def test_pitch_is_in_tune_with_a_scoop_and_vibrato_and_no_jumps():
     held = pitch[phrase.notes[2].start + 100 :][:200]
     assert np.abs(np.fft.rfft(held - 64)).argmax() / 2 == pytest.approx(5.6, abs=0.7)
     assert max(abs(b - a) for a, b in pairwise(pitch)) < 1
+
+
+@given(st.integers(0, 999))
+def test_loudness_pulses_with_the_vibrato_and_keeps_near_the_written_dynamic(seed):
+    (cue,) = cut((1, 1, 48, OWE), (2, 5, 72, None))
+    phrase, random = timed(cue.phrase), np.random.default_rng(seed)
+    f0 = pitch_curve(phrase, Style(), random)
+    level = level_curve(phrase, f0, random)
+    held = slice(phrase.notes[1].start + 100, phrase.notes[1].end - 20)
+    assert np.corrcoef(np.diff(level[held]), np.diff(f0[held]))[0, 1] > 0.7
+    assert abs(level.mean()) < 0.35 and abs(level).max() < 1.25
 
 
 def test_hairpins_and_accents_shape_the_dynamics():

@@ -58,6 +58,11 @@ class Frames:
         """Add to the loudness, in natural-log units."""
         return replace(self, loudness=(self.loudness + gain).clamp(min=SILENT))
 
+    def brighter(self, amount: Tensor) -> Self:
+        """With each voiced frame tilted towards its upper harmonics, as by more effort."""
+        tilt = torch.log1p(band_centres().clamp(max=4000) / 500)
+        return replace(self, envelope=self.envelope + (amount * self.voicing)[:, None] * tilt)
+
     def sharpened(self, amount: Tensor | float) -> Self:
         """With deeper formants. A prior is an average over many, which flattens them."""
         narrow, wide = (self.envelope - self.envelope @ band_smoothing(n) for n in (9, 29))

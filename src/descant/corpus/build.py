@@ -31,6 +31,7 @@ _LEAD_LINES: dict[Language, int] = {"en": 36, "zh": 38, "la": 4}
 # Native Mandarin voices, and those that sing most pleasantly in their auditions.
 _SECONDS = ("zm_yunxi", "zm_yunjian", "zf_xiaobei", "zf_xiaoni", "bf_alice")
 _SECOND_LINES: dict[Language, int] = {"en": 13, "zh": 20}
+_MORE_MANDARIN = {"zf_xiaobei": 105, "zm_yunxi": 55, "zm_yunjian": 55}
 _OTHER_LINES: dict[Language, int] = {"en": 4, "zh": 4}
 _MIXES = 14
 _WORST_ERROR, _LEAST_ENJOYMENT = 0.1, 4.5
@@ -73,7 +74,8 @@ def _lines(clear: Sequence[Speech], scale: float) -> Iterator[tuple[str, Languag
     for one in clear:
         if one.voice not in LEADS:
             lines = _SECOND_LINES if one.voice in _SECONDS else _OTHER_LINES
-            count = round(lines[one.language] * scale)
+            more = _MORE_MANDARIN.get(one.voice, 0) * (one.language == "zh")
+            count = round((lines[one.language] + more) * scale)
             yield from ((one.voice, one.language, index) for index in range(count))
     english = [one.voice for one in clear if one.language == "en"]
     for number in range(round(_MIXES * scale)):

@@ -33,7 +33,7 @@ def draw_melody(
     bpm, key = int(random.integers(50, 201)), int(random.integers(12))
     scale = [pitch for pitch in range(LOWEST, HIGHEST + 1) if (pitch - key) % 12 in _MAJOR]
     home = degree = int(np.abs(np.array(scale) - centre).argmin())
-    pace = random.uniform(0.2, 0.55)
+    pace = random.uniform(0.16, 0.55)
     level = MEZZO_FORTE if random.uniform() < 0.5 else random.uniform(0, 1.1)
     hairpin = random.normal(0, 0.06) if random.uniform() < 0.25 else 0.0
     lead = random.choice([0.02, 0.2, 0.45]) + 0.06 * syllables[0].nucleus + random.uniform(0, 0.1)

@@ -156,7 +156,7 @@ def perform(utterance: Utterance, timbre: int, random: np.random.Generator) -> E
         syllables = syllables[_stretch([one.starts_word for one, _ in syllables], random)]
         spoken = float(hz_to_midi(frames.f0.median().numpy()))
         centre = (
-            spoken + random.uniform(-3, 17) if random.uniform() < 0.85 else random.uniform(42, 82)
+            spoken + random.uniform(-3, 20) if random.uniform() < 0.85 else random.uniform(42, 82)
         )
         melody = draw_melody([syllable for syllable, _ in syllables], centre, random)
         indices = [index for _, group in syllables for index in group]

@@ -18,8 +18,11 @@ from descant.score.model import MEZZO_FORTE
 _CONSONANT_FRAMES = (4, 12)
 _BREATH_FRAMES = 32
 _BREATH_LOUDNESS = SUNG_LOUDNESS - 3.8
-# Roughly the shape of a recorded breath: natural-log amplitude at each frequency.
-_BREATH_SHAPE = ([0, 300, 900, 1600, 3000, 5000, 11_000], [0.0, 0.2, 0.5, 0.5, 0.3, -0.6, -1.5])
+# The mean of the recorded breaths: natural-log amplitude at each frequency.
+_BREATH_SHAPE = (
+    [0, 300, 600, 900, 1200, 1600, 2100, 2800, 3400, 4300, 5200, 6500, 8000, 11000],
+    [-0.6, -0.2, -0.1, -0.3, -0.0, -0.0, 0.7, 0.6, 0.3, 0.2, -0.2, -1.0, -1.5, -1.4],
+)
 # The most noise that a sung vowel has.
 _VOWEL_NOISE = ([0, 1000, 3000, 5000, 8000, 11_000], [0.06, 0.1, 0.3, 0.6, 0.9, 1.0])
 
@@ -129,15 +132,10 @@ def _tune_first_formant(frames: Frames) -> Tensor:
 def _colour(frames: Frames, phrase: Phrase) -> Frames:
     """Louder singing is brighter; softer or breathier singing is duller and has more air."""
     effort = torch.from_numpy(dynamics_curve(phrase) - MEZZO_FORTE).float()
-    voiced = frames.voicing[:, None]
-    upper = torch.log1p(band_centres().clamp(max=4000) / 500)
-    tilt = (0.55 * effort[:, None] - 0.2 * phrase.breathiness) * upper
-    air = (0.45 * phrase.breathiness - 0.3 * effort[:, None]) * voiced
-    return replace(
-        frames,
-        envelope=frames.envelope + voiced * tilt,
-        aperiodicity=frames.aperiodicity.clamp(min=1e-3) ** torch.exp(-1.3 * air),
-    ).louder(2.4 * effort)
+    air = (0.45 * phrase.breathiness - 0.3 * effort) * frames.voicing
+    noisy = frames.aperiodicity.clamp(min=1e-3) ** torch.exp(-1.3 * air[:, None])
+    brighter = frames.brighter(0.55 * effort - 0.2 * phrase.breathiness)
+    return replace(brighter, aperiodicity=noisy).louder(2.4 * effort)
 
 
 def warp(

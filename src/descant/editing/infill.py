@@ -27,7 +27,7 @@ from descant.voices.models import load_model
 
 MARGIN = 6  # frames of the take's own sound that are rendered on each side of a span
 # More of these three makes words clearer, and the voice less like the singer's.
-_DICTION, _CONTRAST, _SHARPEN = 0.35, 0.2, 0.7
+_DICTION, _CONTRAST, _SHARPEN = 0.35, 0.2, 0.4
 
 
 @dataclass(frozen=True)

@@ -1,7 +1,8 @@
-"""From notes to the curves that a singer makes of them: pitch and dynamics."""
+"""From notes to the curves that a singer makes of them: pitch and loudness."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 
@@ -11,13 +12,17 @@ from descant.score.model import MEZZO_FORTE
 
 # Semitones by which a narrowed mouth pulls the pitch down.
 _DIPS = {
-    "stop": 1.2,
-    "affricate": 1.0,
-    "fricative": 0.9,
-    "liquid": 0.3,
-    "glide": 0.35,
-    "nasal": 0.3,
+    "stop": 2.4,
+    "affricate": 2.0,
+    "fricative": 1.8,
+    "liquid": 0.6,
+    "glide": 0.7,
+    "nasal": 0.6,
 }
+# Loudness for each semitone of melody and of vibrato, and its spread besides. In recordings of
+# real singers these are 0.07 to 0.09, 0.1 to 0.6 and 0.25 to 0.5.
+_RISE, _TREMOLO, _UNSTEADY = 0.05, 0.35, 0.24
+_LEAN = 0.4
 
 
 @dataclass(frozen=True)
@@ -26,7 +31,7 @@ class Style:
 
     vibrato: float = 0.36
     vibrato_rate: float = 5.6  # Hz
-    scoop: float = 1.5
+    scoop: float = 2.2
     drift: float = 0.08
 
 
@@ -77,11 +82,11 @@ def _arrival(before: SungNote | None, note: SungNote, time: np.ndarray, scoop: f
 
 
 def _vibrato_depth(note: SungNote) -> np.ndarray:
-    """From 0 to about 1 over a note: it starts straight, and short notes stay so."""
+    """From 0 to about 1 over a note: it starts straight, and very short notes stay so."""
     length = note.end - note.start
     time = np.arange(length)
-    onset = ease((time - min(0.25 * length, 25)) / 30)
-    return onset * (0.85 + 0.45 * ease(2 * time / max(length, 1) - 1)) * min(length / 55, 1)
+    onset = ease((time - min(0.1 * length, 10)) / 18)
+    return onset * (0.85 + 0.45 * ease(2 * time / max(length, 1) - 1)) * min(length / 30, 1)
 
 
 def pitch_curve(phrase: Phrase, style: Style, random: np.random.Generator) -> np.ndarray:
@@ -110,6 +115,22 @@ def pitch_curve(phrase: Phrase, style: Style, random: np.random.Generator) -> np
     depth = smooth(depth, 13) * (1 + 0.12 * wander(phrase.length, 35, random))
     drift = wander(phrase.length, 30, random) + 0.6 * wander(phrase.length, 6, random)
     return midi_to_hz(pitch - smooth(dips, 5) + style.vibrato * depth * wave + style.drift * drift)
+
+
+def level_curve(phrase: Phrase, f0: np.ndarray, random: np.random.Generator) -> np.ndarray:
+    """How a singer's loudness moves around the written dynamic, in natural-log units.
+
+    It rises with the melody, pulses with the vibrato, leans on the start of each syllable, and is
+    never quite steady.
+    """
+    pitch = hz_to_midi(f0)
+    melody = smooth(pitch, 25)
+    rise = _RISE * (melody - melody.mean()).clip(-7, 7)
+    tremolo = _TREMOLO * (pitch - melody).clip(-0.6, 0.6)
+    lean = np.zeros(phrase.length)
+    for start, end in pairwise([*phrase.vowel_onsets, phrase.length]):
+        lean[start:end] = _LEAN * (np.exp(-np.arange(end - start) / 16) - 0.5)
+    return rise + tremolo + smooth(lean, 5) + _UNSTEADY * wander(phrase.length, 30, random)
 
 
 def dynamics_curve(phrase: Phrase) -> np.ndarray:

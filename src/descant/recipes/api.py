@@ -9,6 +9,7 @@ from typing import Any
 
 import torch
 
+from descant.corpus.lending import LendingCorpus
 from descant.corpus.sampler import Corpus, Lines
 from descant.corpus.shards import MANIFEST, StoredCorpus, open_corpus
 from descant.corpus.utterance import Utterance
@@ -164,7 +165,8 @@ def _train_model(
     job = {"size": size, "set": changes, "scale": scale}
     on_main(lambda: claim(out, fingerprint(stored.entries), name, job))
     on_main(lambda: _borrow(out, [other for other in _CARRIED if other != name]))
-    singers, runs = Singers(Corpus(stored), SpeakerEncoder.load(out / "speaker")), out / "runs"
+    singers = Singers(LendingCorpus(stored), SpeakerEncoder.load(out / "speaker"))
+    runs = out / "runs"
     model: Model
     if name == "melodisinger":
         singer = PriorSinger.load(out / "priorsinger")

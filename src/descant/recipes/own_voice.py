@@ -21,7 +21,6 @@ from descant.corpus.utterance import Utterance
 from descant.lyrics.phonemes import SILENCE
 from descant.models.inputs import curves_of, durations_of, tokens_of
 from descant.models.priorsinger import PriorSinger
-from descant.models.priorsinger.accent import without_accent
 from descant.models.priorsinger.losses import Batch, distance, feature_weights
 from descant.phrase import FRAME_RATE, Phrase
 from descant.phrase.expression import Style, per_frame, pitch_curve
@@ -71,7 +70,7 @@ def _recorded(line: Utterance, random: np.random.Generator) -> Lesson:
         phrase = _with_dynamics(phrase, frames)
     weights = feature_weights(phrase, frames, example.bandwidth)
     weights[per_frame(phrase, [phone.name == SILENCE for phone in phrase.phones])] = 0  # the room
-    return Lesson(without_accent(phrase), frames.f0, frames.features(), weights)
+    return Lesson(phrase, frames.f0, frames.features(), weights)
 
 
 def _batch(lessons: Sequence[Lesson], speakers: Tensor) -> Batch:
@@ -116,7 +115,7 @@ class Tutor:
     def _rehearsal(self, number: int) -> Lesson:
         random = np.random.default_rng(number)
         phrase = made_up((self.voice.lowest + self.voice.highest) / 2, random)
-        phrase = without_accent(self.first.time(phrase, self.speaker))
+        phrase = self.first.time(phrase, self.speaker)
         f0 = torch.from_numpy(pitch_curve(phrase, Style(), random)).float()
         features = self.first.encoder.prior_of(phrase, f0, self.speaker[None])
         weights = feature_weights(phrase, Frames.from_features(features, f0), float("inf"))

@@ -12,7 +12,7 @@ from descant.audio.frames import HOP, Frames
 from descant.audio.vocoder import synthesise
 from descant.models.priorsinger import PriorSinger
 from descant.phrase import Phrase
-from descant.phrase.expression import Style, pitch_curve
+from descant.phrase.expression import Style, level_curve, pitch_curve
 from descant.singing.options import Options
 from descant.singing.plan import Passage
 from descant.voices import WEIGHTS, Voice
@@ -74,7 +74,8 @@ def render_phrase(
         f0 = pitch_curve(phrase, style, np.random.default_rng(seed))
     steps = model.config.steps if steps is None else steps
     frames = model.render(phrase, torch.tensor(f0).float(), speaker, steps, generator)
-    return _voiced(frames, phrase, voice, generator)
+    level = torch.from_numpy(level_curve(phrase, f0, np.random.default_rng([seed, 1]))).float()
+    return _voiced(frames.brighter(0.4 * level).louder(level), phrase, voice, generator)
 
 
 @torch.inference_mode()

@@ -15,7 +15,9 @@ class PriorSingerConfig:
     transformers: int = 2
     window: int = 128  # frames that the denoiser sees at once
     sharpening: float = 1.0  # of the formants, which a prior flattens
-    # Added to the speaker vector with which Mandarin is pronounced; the timbre stays the voice's.
+    quickening: float = 0.0  # of the moves between sounds, which a prior slows
+    accent: float = 0.0  # the share of an English speaker's Mandarin in the blend; see accent.py
+    # For weights that know only that Mandarin: added to the speaker vector that pronounces it.
     native_mandarin: tuple[float, ...] = ()
     # The paper's ablations.
     frequency_attention: bool = True
@@ -27,7 +29,7 @@ class PriorSingerConfig:
 
 
 SIZES = {
-    "small": PriorSingerConfig(sharpening=0.5),
+    "small": PriorSingerConfig(sharpening=0.3, quickening=0.5, accent=0.4),
     "paper": PriorSingerConfig(
         width=256,
         heads=4,

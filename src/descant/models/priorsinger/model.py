@@ -1,5 +1,7 @@
 """PriorSinger whole: timing a phrase, and then drawing its frames."""
 
+from functools import partial
+
 import torch
 from torch import Tensor
 from torch.nn import functional
@@ -7,7 +9,7 @@ from torch.nn import functional
 from descant.audio.frames import RECORDED_BANDWIDTH, Frames
 from descant.layers.flow import solve
 from descant.models.inputs import tokens_of
-from descant.models.priorsinger.accent import without_accent
+from descant.models.priorsinger.accent import as_english, with_neighbours
 from descant.models.priorsinger.config import PriorSingerConfig
 from descant.models.priorsinger.denoiser import ROWS, Denoiser
 from descant.models.priorsinger.encoder import PriorConditionEncoder
@@ -27,11 +29,14 @@ class PriorSinger(Model):
         self.encoder = PriorConditionEncoder(config)
         self.denoiser = Denoiser(config)
 
+    def _known(self, phrase: Phrase) -> Phrase:
+        return with_neighbours(phrase) if self.config.native_mandarin else phrase
+
     @torch.no_grad()
     def time(self, phrase: Phrase, speaker: Tensor) -> Phrase:
         """Predict each phoneme's duration, and fit them so that vowels land on their beats."""
         hidden = self.encoder(
-            tokens_of([without_accent(phrase)]).to(self.device), speaker[None].to(self.device)
+            tokens_of([self._known(phrase)]).to(self.device), speaker[None].to(self.device)
         )
         return fit_to_notes(phrase, self.encoder.log_durations(hidden).exp().cpu().numpy())
 
@@ -40,12 +45,15 @@ class PriorSinger(Model):
         self, phrase: Phrase, f0: Tensor, speaker: Tensor, steps: int, generator: torch.Generator
     ) -> Frames:
         """The frames of a timed phrase. With no steps, they are the prior's."""
-        features = self.encoder.prior_of(without_accent(phrase), f0, speaker[None].to(self.device))
+        prior = partial(self.encoder.prior_of, f0=f0, speakers=speaker[None].to(self.device))
+        features = prior(self._known(phrase))
+        if self.config.accent and (accented := as_english(with_neighbours(phrase))) != phrase:
+            features = features.lerp(prior(accented), self.config.accent)
         if steps:
             features[:, :ROWS] += RESIDUAL_SCALE * self._sample(
                 features[:, :ROWS], steps, generator
             )
-        frames = Frames.from_features(features.cpu(), f0)
+        frames = Frames.from_features(features.cpu(), f0).quickened(self.config.quickening)
         return frames.sharpened(self.config.sharpening).faded_above(RECORDED_BANDWIDTH)
 
     def _sample(self, prior: Tensor, steps: int, generator: torch.Generator) -> Tensor:
