@@ -75,11 +75,9 @@ def test_english_voices_borrow_native_mandarin_in_their_own_timbre():
 
     mandarin = syllables_of("小河流过山村", "zh")
     accented = line("af_one", mandarin, 1.12, 240, mark=1)
-    corpus = LendingCorpus(
-        [line("af_one", WORDS, 1.12, 240), accented]
-        + [line("zf_xiaobei", WORDS), line("zf_xiaobei", mandarin, mark=2)]
-        + [line("zm_yunxi", WORDS, hz=100), line("zm_yunxi", mandarin, hz=100, mark=3)]
-    )
+    near = line("zf_xiaobei", WORDS), line("zf_xiaobei", mandarin, mark=2)
+    far = line("zm_yunxi", WORDS, hz=100), line("zm_yunxi", mandarin, hz=100, mark=3)
+    corpus = LendingCorpus([line("af_one", WORDS, 1.12, 240), accented, *near, *far])
     random = np.random.default_rng(0)
     picked = [corpus.pick("synthetic", False, random) for _ in range(150)]
     own = {one.fit: one for one in picked if one.voice == "af_one"}

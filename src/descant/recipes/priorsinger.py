@@ -63,10 +63,7 @@ def train_priorsinger(
     model.denoiser.requires_grad_(False)
     first = Stage("synthetic", steps(800), partial(draw, SYNTHETIC, 6000), scored, final_share=1)
     train(model, first, folder)
-    for name, seed in (("mixed", 1), ("mixed-again", 3)):  # it still gains from a second round
-        train(
-            model, Stage(name, steps(2400), partial(draw, MIXED, 6000), scored, seed=seed), folder
-        )
+    train(model, Stage("mixed", steps(9000), partial(draw, MIXED, 6000), scored, seed=1), folder)
     model.denoiser.requires_grad_(True)
     model.encoder.requires_grad_(False)
 
