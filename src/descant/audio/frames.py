@@ -68,7 +68,7 @@ class Frames:
         narrow, wide = (self.envelope - self.envelope @ band_smoothing(n) for n in (9, 29))
         return replace(self, envelope=self.envelope + amount * (narrow + 0.2 * wide))
 
-    def quickened(self, amount: float) -> Self:
+    def quickened(self, amount: Tensor | float) -> Self:
         """With quicker moves from sound to sound, which an average over many slows down."""
         around = (torch.arange(len(self))[:, None] + torch.arange(-4, 5)).clamp(0, len(self) - 1)
         slow = torch.hann_window(10)[1:] @ self.envelope[around] / 5

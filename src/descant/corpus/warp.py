@@ -60,18 +60,10 @@ def _hold(start: float, end: float, count: int, strength: np.ndarray, glides: bo
     return np.interp(time, times, [start - 0.5, peak - 0.4, peak + 0.4, end - 0.5])
 
 
-def _sounds(phrase: Phrase) -> list[tuple[Phone, int, int]]:
-    """Each phone with its first and last frame, a slurred vowel counting once."""
-    edges = phrase.edges
-    heads = [index for index, phone in enumerate(phrase.phones) if not phone.slur]
-    ends = [*heads[1:], len(phrase.phones)]
-    return [(phrase.phones[a], edges[a], edges[b]) for a, b in zip(heads, ends, strict=True)]
-
-
 def _positions(phrase: Phrase, source: Utterance, indices: Sequence[int]) -> np.ndarray:
     edges, spoken = source.phrase.edges, source.phrase.phones
     strength = (source.frames.loudness + 2 * source.frames.voicing).numpy()
-    sounds, waiting, positions = _sounds(phrase), iter(indices), np.zeros(phrase.length)
+    sounds, waiting, positions = phrase.sounds, iter(indices), np.zeros(phrase.length)
     for number, (phone, first, last) in enumerate(sounds):
         if phone.is_pause:
             positions[first:last] = positions[first - 1] if first else edges[indices[0]]
@@ -93,7 +85,7 @@ def _shape_loudness(phrase: Phrase, loudness: np.ndarray) -> np.ndarray:
     """Level the vowels, let each swell a little, and start and end every stretch softly."""
     times, gains = [], []
     shape = np.zeros(phrase.length)
-    sounds = _sounds(phrase)
+    sounds = phrase.sounds
     for number, (phone, first, last) in enumerate(sounds):
         time = np.arange(last - first) + 0.5
         if phone.is_vowel:

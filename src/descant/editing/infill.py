@@ -27,7 +27,8 @@ from descant.voices.models import load_model
 
 MARGIN = 6  # frames of the take's own sound that are rendered on each side of a span
 # More of these three makes words clearer, and the voice less like the singer's.
-_DICTION, _CONTRAST, _SHARPEN = 0.35, 0.2, 0.4
+_DICTION, _CONTRAST, _SHARPEN = 0.35, 0.2, 0.6
+_QUICKEN = 0.5
 
 
 @dataclass(frozen=True)
@@ -106,7 +107,8 @@ class Singer:
         detail = torch.lerp(drawn, sampling.detail * steady, depth) * valid_features(
             RECORDED_BANDWIDTH
         )
-        frames = Frames.from_features(prior + detail, f0).sharpened(_SHARPEN * depth)
+        frames = Frames.from_features(prior + detail, f0)
+        frames = frames.quickened(_QUICKEN * depth).sharpened(_SHARPEN * depth)
         frames = frames.louder(-self._gain)[CONTEXT - MARGIN : MARGIN - CONTEXT]
         return Infill(tuple(words), frames, synthesise(frames, generator).numpy())
 

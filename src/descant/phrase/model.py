@@ -60,6 +60,14 @@ class Phrase:
         return list(accumulate(self.durations, initial=0))
 
     @property
+    def sounds(self) -> list[tuple[Phone, int, int]]:
+        """Each phone with its start and end, a slurred vowel counting once."""
+        edges = self.edges
+        heads = [index for index, phone in enumerate(self.phones) if not phone.slur]
+        ends = [*heads[1:], len(self.phones)]
+        return [(self.phones[a], edges[a], edges[b]) for a, b in zip(heads, ends, strict=True)]
+
+    @property
     def vowel_onsets(self) -> list[int]:
         starts = zip(self.edges, self.phones, strict=False)
         return [start for start, phone in starts if phone.is_vowel and not phone.slur]

@@ -16,6 +16,7 @@ class PriorSingerConfig:
     window: int = 128  # frames that the denoiser sees at once
     sharpening: float = 1.0  # of the formants, which a prior flattens
     quickening: float = 0.0  # of the moves between sounds, which a prior slows
+    purity: float = 0.0  # how far a held vowel is freed of its consonants; see diction.py
     accent: float = 0.0  # the share of an English speaker's Mandarin in the blend; see accent.py
     # For weights that know only that Mandarin: added to the speaker vector that pronounces it.
     native_mandarin: tuple[float, ...] = ()
@@ -29,7 +30,7 @@ class PriorSingerConfig:
 
 
 SIZES = {
-    "small": PriorSingerConfig(sharpening=0.3, quickening=0.5, accent=0.4),
+    "small": PriorSingerConfig(sharpening=0.3, quickening=0.5, purity=0.8, accent=0.4),
     "paper": PriorSingerConfig(
         width=256,
         heads=4,

@@ -6,12 +6,13 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from descant.audio.frames import RECORDED_BANDWIDTH, Frames
+from descant.audio.frames import BANDS, RECORDED_BANDWIDTH, Frames
 from descant.layers.flow import solve
 from descant.models.inputs import tokens_of
 from descant.models.priorsinger.accent import as_english, with_neighbours
 from descant.models.priorsinger.config import PriorSingerConfig
 from descant.models.priorsinger.denoiser import ROWS, Denoiser
+from descant.models.priorsinger.diction import bare_vowels, held
 from descant.models.priorsinger.encoder import PriorConditionEncoder
 from descant.models.weights import Model
 from descant.phrase import Phrase
@@ -49,6 +50,9 @@ class PriorSinger(Model):
         features = prior(self._known(phrase))
         if self.config.accent and (accented := as_english(with_neighbours(phrase))) != phrase:
             features = features.lerp(prior(accented), self.config.accent)
+        if self.config.purity and (depth := held(phrase)).any():
+            share = self.config.purity * torch.from_numpy(depth).to(features)[:, None]
+            features[:, :BANDS] = features.lerp(prior(bare_vowels(phrase)), share)[:, :BANDS]
         if steps:
             features[:, :ROWS] += RESIDUAL_SCALE * self._sample(
                 features[:, :ROWS], steps, generator

@@ -35,10 +35,24 @@ def test_mandarin_is_a_blend_of_two_readings_and_english_is_not():
     assert {phone.language for phone in as_english(mandarin).phones} == {None, "en"}
 
 
+def test_a_held_vowel_loses_the_colour_of_its_consonants():
+    model = PriorSinger.load(SHIPPED)
+    words = (phrase_of(word, "en").timed([10, 8, 100, 8, 10]) for word in ("will", "kick"))
+    words = [replace(word, length=136) for word in words]
+
+    def apart(purity):
+        one, other = (envelope(model, word, purity=purity)[:, :40] for word in words)
+        return (one - other).abs().mean(1)
+
+    plain, pure = apart(0), apart(0.8)
+    assert pure[40:90].mean() < 0.4 * plain[40:90].mean()
+    assert torch.allclose(pure[:18], plain[:18], atol=1e-5)
+
+
 def test_weights_stored_without_the_blend_still_sing_english_neighbours(tmp_path):
     shutil.copytree(SHIPPED, folder := tmp_path / "model")
     header = json.loads((folder / "config.json").read_text())
-    del header["config"]["accent"], header["config"]["quickening"]
+    del header["config"]["accent"], header["config"]["quickening"], header["config"]["purity"]
     header["config"]["native_mandarin"] = [0.0] * 64
     (folder / "config.json").write_text(json.dumps(header))
     phrase, shipped = phrase_of("大海", "zh"), PriorSinger.load(SHIPPED)
