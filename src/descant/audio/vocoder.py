@@ -41,7 +41,7 @@ def _scatter() -> Tensor:
     """An all-pass filter. A real voice's harmonics never all peak at once, as a pulse's do."""
     hz = np.linspace(0, NYQUIST, FFT_SIZE // 2 + 1)
     delay = _SCATTER * wander(len(hz), 8, np.random.default_rng(0)) * (hz / 3000).clip(max=1)
-    return torch.from_numpy(np.exp(2j * np.pi * hz[1] * delay.cumsum())).cfloat()
+    return torch.from_numpy(np.exp(2j * np.pi * hz[1] * delay.cumsum())).to(torch.complex64)
 
 
 @cache
