@@ -14,6 +14,7 @@ from descant.cli import run
 from descant.editing import editor, listening
 from descant.editing.diff import read_lyrics
 from descant.lyrics.phonemes import PHONEME_IDS, SILENCE
+from descant.models.aligner import AlignerConfig
 
 LINE, OTHER = "we sail across the water", "morning is breaking"
 RATE = 48_000
@@ -32,7 +33,7 @@ def true_hearing(_, frames):
 
 
 class Oracle:
-    device = "cpu"
+    device, config = "cpu", AlignerConfig()
 
     def __init__(self, logits):
         self.logits = logits
